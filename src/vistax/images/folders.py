@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from vistax.errors import UserError
-from vistax.images.entry import PARTS, Entry
+from vistax.images.entry import PARTS, Entry, Level
 from vistax.images.files import holds_pictures, look_inside, walk_pictures
 from vistax.images.suffixes import suffix_of
 
@@ -18,7 +18,7 @@ FEWEST_NAMES_TO_DOUBT = 3
 SERIAL = re.compile(r"[\da-f-]{8,}|\d+")
 
 
-def list_folder(root: str, keep: Callable[[str], bool]) -> Iterator[Entry]:
+def list_folder(root: str, keep: Callable[[str], bool], level: Level = "top") -> Iterator[Entry]:
     """The entries of the categories that `keep` accepts. The layout never depends on `keep`."""
     pictures, folders = _contents(root)
     if parts := _given_split(root, folders):
@@ -32,7 +32,7 @@ def list_folder(root: str, keep: Callable[[str], bool]) -> Iterator[Entry]:
         yield from _list_categories(root, "", keep)
 
 
-def doubts_about_level(root: str) -> list[str]:
+def doubts_about_level(root: str, level: Level = "top") -> list[str]:
     """A note on a folder that is accepted, but would make as much sense one level down."""
     folders = _subfolders(root)
     filled = _filled(root, folders, MOST_COLLECTIONS + 1)

@@ -14,7 +14,7 @@ TRIAL_SIDE = 8
 
 
 def screen(entries: Sequence[Entry], threads: int) -> list[dict[str, str]]:
-    """For each entry: path, category, role, the digest of its bytes, and why it is unusable.
+    """For each entry: its fields, the digest of its bytes, and why it is unusable.
 
     A usable file has no reason, and an unusable one no digest.
     """
@@ -24,7 +24,7 @@ def screen(entries: Sequence[Entry], threads: int) -> list[dict[str, str]]:
 def _screen_one(entry: Entry) -> dict[str, str]:
     digest, reason = "", ""
     if not entry.category:
-        reason = f"{OUTSIDE}, or in a part of the given split that is not used"
+        reason = entry.reason or f"{OUTSIDE}, or in a part of the given split that is not used"
     else:
         try:
             read_picture(entry.path, TRIAL_SIDE)

@@ -61,9 +61,11 @@ def survey(source: str, selection: Selection, shards: int) -> Survey:
     counts: dict[str, dict[str, int]] = {}
     for category, members in groupby(entries, attrgetter("category")):
         shard, roles = shard_of(category, shards), counts.setdefault(category, {})
-        for path, _, role in members:
+        for path, _, role, group, reason in members:
             size, modified, readable = file_state(path)
             record = f"{path}\0{category}\0{role}\0{size}\0{modified}\0{readable}\0"
+            if group or reason:
+                record += f"{group}\0{reason}\0"
             hashes[shard].update(record.encode("utf-8", "surrogatepass"))
             sizes[shard] += 1
             volumes[shard] += size
