@@ -1,1 +1,5 @@
 """Learn which image categories resemble each other, and use that to classify faster."""
+
+from vistax import numba_cache
+
+numba_cache.install()

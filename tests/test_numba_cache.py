@@ -1,0 +1,71 @@
+"""Compiled code follows edits to the modules that it uses. Each test edits a copy of vistax."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from workflows import ROOT
+
+MODULES = {
+    "constant": "STEP = 1\n",
+    "callee": """
+from numba import njit
+from vistax import constant
+
+@njit(cache=True)
+def step():
+    return constant.STEP
+""",
+    "caller": """
+from numba import njit
+from vistax.callee import (
+    step,
+)
+
+@njit(cache=True)
+def answer():
+    return 10 * step()
+""",
+}
+ASK = "from vistax.caller import answer; print(answer(), bool(answer.stats.cache_hits))"
+
+
+@pytest.fixture
+def package(tmp_path):
+    copy = tmp_path / "vistax"
+    shutil.copytree(ROOT / "src/vistax", copy, ignore=shutil.ignore_patterns("__pycache__"))
+    for name, text in MODULES.items():
+        (copy / f"{name}.py").write_text(text)
+    return copy
+
+
+def python(package, program, **env):
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    command = [sys.executable, "-B", "-c", program]
+    return subprocess.check_output(command, cwd=package.parent, env=inherited | env, text=True)
+
+
+def test_only_an_edit_to_a_module_in_use_compiles_again(package):
+    assert python(package, ASK) == "10 False\n"
+    (package / "errors.py").write_text("# not used by the compiled function\n")
+    assert python(package, f"import numba; {ASK}") == "10 True\n"
+    # This session still holds the old constant. What it compiles must not pass for the new one's.
+    edit = "open('vistax/constant.py', 'w').write('STEP = 2')"
+    assert python(package, f"import vistax.constant; {edit}; {ASK}").startswith("10 ")
+    assert python(package, ASK) == "20 False\n"
+
+
+@pytest.mark.parametrize("variable", ["XDG_CACHE_HOME", "NUMBA_CACHE_DIR"])
+def test_a_cache_outside_the_package_follows_edits_too(package, tmp_path, variable):
+    (package / "__pycache__").touch()  # as good as a read-only folder, even for root
+    env = {variable: str(tmp_path / "cache"), "HOME": str(tmp_path / "cache")}
+    assert python(package, ASK, **env) == "10 False\n"
+    assert list((tmp_path / "cache").rglob("caller.answer*.nbi"))
+    (package / "callee.py").write_text(MODULES["callee"].replace("return", "return 2 +"))
+    assert python(package, ASK, **env) == "30 False\n"
+
+
+def test_importing_vistax_does_not_import_numba(package):
+    assert python(package, "import sys, vistax.errors; print('numba' in sys.modules)") == "False\n"
