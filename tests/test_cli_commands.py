@@ -94,7 +94,7 @@ def test_names_become_bundled_paths():
 def test_the_users_own_files_come_first(tmp_path):
     assert cli.main(["init", "--profile", "generic"]) == 0
     assert os.access("profiles/generic/status", os.X_OK)
-    assert with_paths(["--profile", "generic"])[1] == "profiles/generic"
+    assert with_paths(["--profile", "generic"])[1] == str(tmp_path / "profiles/generic")
     personal = tmp_path / "personal" / "snakemake" / "slurm"
     personal.mkdir(parents=True)
     (personal / "config.yaml").touch()

@@ -54,7 +54,7 @@ def _profile(name: str) -> str:
     bundled = profiles().get(name.removeprefix("profiles/").rstrip("/"))
     for path in (Path(name), "profiles" / Path(name), personal / name):
         if path.is_file() or any(path.glob("*.yaml")):
-            return str(path)
+            return os.path.abspath(path)  # so that its scripts are found after --directory
     return str(bundled or name)
 
 
