@@ -166,9 +166,27 @@ def test_the_phylip_file_has_short_ids_and_a_map(tmp_path):
 
 
 @pytest.mark.parametrize("method", [FITCH, KITSCH])
+@pytest.mark.parametrize("seed", range(10))
+def test_minimum_evolution_finds_an_exact_tree(method, seed, caplog):
+    truth = planted(12, seed, clock=method is kitsch)
+    options = phylip.Options(minimum_evolution=True)
+    tree = method.from_distances(path_lengths(truth), truth.names, rng(), options)
+    assert splits(tree) == splits(truth)
+    np.testing.assert_allclose(path_lengths(tree), path_lengths(truth), atol=1e-3)
+    assert not caplog.records
+
+
+@pytest.mark.parametrize("method", [FITCH, KITSCH])
+def test_minimum_evolution_leaves_no_negative_branch(method):
+    affinity = rng().random((12, 12)) ** 6
+    tree = method.build(affinity, named(12), rng(), distance="log", phylip_minimum_evolution=True)
+    assert tree.lengths.min() >= 0
+
+
+@pytest.mark.parametrize("method", [FITCH, KITSCH])
 def test_all_options_together_still_find_the_tree(method):
     truth = planted(9, 3, clock=True)
-    options = phylip.Options(True, 2, 1.5, method is fitch, np.full((9, 9), 3))
+    options = phylip.Options(True, 2, 1.5, True, np.full((9, 9), 3))
     tree = method.from_distances(path_lengths(truth), truth.names, rng(), options)
     assert splits(tree) == splits(truth)
 
@@ -203,7 +221,7 @@ def test_a_long_run_is_announced(monkeypatch, caplog):
     with caplog.at_level(logging.WARNING):
         fitch.build(np.ones((5, 5)), named(5), rng())
     assert "fitch will take about" in caplog.text
-    assert rough_duration(expected_seconds("fitch", 256, phylip_power=2)) == "about 43 minutes"
+    assert rough_duration(expected_seconds("fitch", 256)) == "about 43 minutes"
 
 
 def test_without_phylip_nothing_is_substituted(monkeypatch, tmp_path):

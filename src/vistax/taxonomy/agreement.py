@@ -21,18 +21,20 @@ def triplet_agreement(tree: Tree, groups: Mapping[str, Hashable]) -> float:
             f"The reference groups name {known} of the tree's categories, in {len(totals)} groups. "
             "They need two of one group and one of another, spelt as in the tree."
         )
-    under = {
+    counts_under = {
         leaf: Counter([groups[name]] if name in groups else [])
         for leaf, name in enumerate(tree.names)
     }
     agreeing = 0
     for node in range(len(tree.names), len(tree.children)):
-        here, *others = sorted((under.pop(c) for c in tree.children[node]), key=len, reverse=True)
-        pairs: Counter[Hashable] = Counter()  # those that join at this very node
+        merged, *others = sorted(
+            (counts_under.pop(c) for c in tree.children[node]), key=len, reverse=True
+        )
+        pairs: Counter[Hashable] = Counter()  # by group, the pairs that first meet at this node
         for other in others:
-            pairs.update({group: here[group] * size for group, size in other.items()})
-            here.update(other)
-        outside = known - here.total()
-        agreeing += sum(n * (outside - (totals[g] - here[g])) for g, n in pairs.items())
-        under[node] = here
+            pairs.update({group: merged[group] * size for group, size in other.items()})
+            merged.update(other)
+        outside = known - merged.total()
+        agreeing += sum(n * (outside - (totals[g] - merged[g])) for g, n in pairs.items())
+        counts_under[node] = merged
     return agreeing / triplets

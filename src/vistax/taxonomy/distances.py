@@ -10,43 +10,43 @@ from vistax.errors import UserError, did_you_mean
 from vistax.tables import write_table
 
 DEFAULT_DISTANCE = "correlation"
-# Least squares weights a pair by 1 / distance^2, so no two categories may coincide.
-NEAREST = 0.01
+# fitch and kitsch weight a pair by 1 / distance^2, so no distance may be 0.
+MIN_DISTANCE = 0.01
 
 
 def mutual(affinity: np.ndarray) -> np.ndarray:
-    """(C, C) the affinity in both directions together: 0 on the diagonal, 1 at its largest."""
-    both = np.asarray(affinity, dtype=float) + np.transpose(affinity)
-    np.fill_diagonal(both, 0.0)
-    return both / (both.max() or 1.0)
+    """(C, C) the affinity plus its transpose, with a zero diagonal, scaled to a maximum of 1."""
+    similarity = np.asarray(affinity, dtype=float) + np.transpose(affinity)
+    np.fill_diagonal(similarity, 0.0)
+    return similarity / (similarity.max() or 1.0)
 
 
-def _linear(both: np.ndarray) -> np.ndarray:
-    return 1.0 - both
+def _linear(similarity: np.ndarray) -> np.ndarray:
+    return 1.0 - similarity
 
 
-def _log(both: np.ndarray) -> np.ndarray:
+def _log(similarity: np.ndarray) -> np.ndarray:
     # The mean affinity serves as a pseudocount: it keeps pairs that were never confused at a
     # finite distance, and stops the noise among the faintest affinities from being magnified.
-    floor = both.mean() or 1.0
-    return 1.0 - np.log1p(both / floor) / np.log1p(1.0 / floor)
+    pseudocount = similarity.mean() or 1.0
+    return 1.0 - np.log1p(similarity / pseudocount) / np.log1p(1.0 / pseudocount)
 
 
-def _profiles(both: np.ndarray) -> np.ndarray:
+def _profiles(similarity: np.ndarray) -> np.ndarray:
     """(C, C) rows that sum to 1: what each category is mixed up with, itself included."""
     # With an empty diagonal, two categories confused only with each other would share nothing.
-    closest = both.max(axis=1)
-    rows = both + np.diag(np.where(closest > 0, closest, 1.0))
+    strongest = similarity.max(axis=1)
+    rows = similarity + np.diag(np.where(strongest > 0, strongest, 1.0))
     return rows / rows.sum(axis=1, keepdims=True)
 
 
-def _hellinger(both: np.ndarray) -> np.ndarray:
-    roots = np.sqrt(_profiles(both))
+def _hellinger(similarity: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(_profiles(similarity))
     return np.sqrt(np.maximum(1.0 - roots @ roots.T, 0.0))
 
 
-def _correlation(both: np.ndarray) -> np.ndarray:
-    rows = np.sqrt(_profiles(both))
+def _correlation(similarity: np.ndarray) -> np.ndarray:
+    rows = np.sqrt(_profiles(similarity))
     rows -= rows.mean(axis=1, keepdims=True)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
     return (1.0 - rows @ rows.T) / 2
@@ -74,7 +74,7 @@ def to_distances(
     raw = CONVERSIONS[distance](mutual(affinity))
     powered = np.clip((raw + raw.T) / 2, 0.0, 1.0) ** distance_power
     # Rounding hides the last bits of a matrix product, which vary with the number of threads.
-    distances = np.round(NEAREST + (1 - NEAREST) * powered / (powered.max() or 1.0), 9)
+    distances = np.round(MIN_DISTANCE + (1 - MIN_DISTANCE) * powered / (powered.max() or 1.0), 9)
     np.fill_diagonal(distances, 0.0)
     return distances
 
@@ -93,7 +93,7 @@ def format_phylip(distances: np.ndarray, subreplicates: np.ndarray | None = None
 
         lower = [row[: number + 1].tolist() for number, row in enumerate(distances)]
         DistanceMatrix(ids, lower).format_phylip(text)
-    else:  # which Biopython cannot write
+    else:  # Biopython cannot write subreplicates
         print(f"    {len(ids)}", file=text)
         for name, row, counts in zip(ids, distances, subreplicates, strict=True):
             cells = (f"{value:.4f} {count}" for value, count in zip(row, counts, strict=True))

@@ -1,11 +1,12 @@
 """PHYLIP's `fitch`: the unrooted tree whose path lengths best fit the distances."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 
 from vistax.taxonomy import phylip
-from vistax.taxonomy.distances import DEFAULT_DISTANCE, to_distances
+from vistax.taxonomy.method_settings import FitchSettings
 from vistax.taxonomy.rooting import rooted, with_even_ties
 from vistax.taxonomy.tree import Tree
 
@@ -14,22 +15,10 @@ def build(
     affinity: np.ndarray,
     names: Sequence[str],
     rng: np.random.Generator,
-    distance: str = DEFAULT_DISTANCE,
-    distance_power: float = 1.0,
-    phylip_global: bool = False,
-    phylip_jumble: int = 0,
-    phylip_power: float = 2.0,
-    phylip_minimum_evolution: bool = False,
-    phylip_subreplicates: bool = False,
+    **settings: Unpack[FitchSettings],
 ) -> Tree:
-    options = phylip.Options(
-        rearrange=phylip_global,
-        jumble=phylip_jumble,
-        power=phylip_power,
-        minimum_evolution=phylip_minimum_evolution,
-        subreplicates=phylip.subreplicate_counts(affinity) if phylip_subreplicates else None,
-    )
-    return from_distances(to_distances(affinity, distance, distance_power), names, rng, options)
+    distances, options = phylip.prepare(affinity, **settings)
+    return from_distances(distances, names, rng, options)
 
 
 def from_distances(

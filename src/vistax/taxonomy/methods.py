@@ -6,31 +6,46 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vistax.taxonomy.method_settings import (
+    BranchSettings,
+    DistanceSettings,
+    FitchSettings,
+    GivenSettings,
+    PhylipSettings,
+    TreeSettings,
+)
 from vistax.taxonomy.tree import Tree
 
 
 class Method(NamedTuple):
-    """A divisive method's module has `splitter(rng, **settings) -> divisive.Split`. Any other's
-    has `build(dense affinity, names, rng, **settings) -> Tree`."""
+    """A way to build a tree.
+
+    A divisive method splits the categories from the top down. Its module has
+    `splitter(rng, **settings) -> divisive.Split`. Any other method's module has
+    `build(affinity, names, rng, **settings) -> Tree`.
+    """
 
     module: str
-    settings: tuple[str, ...]
+    settings_type: type  # the TypedDict of the settings that it reads
     divisive: bool = False
-    largest: int | None = None  # categories; such a method holds all their distances at once
+    largest: int | None = None  # the limit on categories, for a method that needs a dense matrix
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The names of the settings that it reads."""
+        return tuple(self.settings_type.__annotations__)
 
 
-DISTANCE = ("distance", "distance_power")
-PHYLIP = ("phylip_jumble", "phylip_power", "phylip_minimum_evolution", "phylip_subreplicates")
 METHODS = {
-    "random": Method("vistax.taxonomy.random_groups", ("branches",), divisive=True),
-    "montecarlo": Method("vistax.taxonomy.montecarlo", ("branches",), divisive=True),
-    "spectral": Method("vistax.taxonomy.spectral", ("branches",), divisive=True),
-    "nj": Method("vistax.taxonomy.nj", DISTANCE, largest=5_000),
-    "upgma": Method("vistax.taxonomy.upgma", DISTANCE, largest=10_000),
-    "fitch": Method("vistax.taxonomy.fitch", (*DISTANCE, *PHYLIP, "phylip_global"), largest=1_000),
-    "kitsch": Method("vistax.taxonomy.kitsch", (*DISTANCE, *PHYLIP), largest=2_000),
-    "affinity_propagation": Method("vistax.taxonomy.propagation", DISTANCE, largest=2_000),
-    "given": Method("vistax.taxonomy.given", ("given_tree",)),
+    "random": Method("vistax.taxonomy.random_groups", BranchSettings, divisive=True),
+    "montecarlo": Method("vistax.taxonomy.montecarlo", BranchSettings, divisive=True),
+    "spectral": Method("vistax.taxonomy.spectral", BranchSettings, divisive=True),
+    "nj": Method("vistax.taxonomy.nj", DistanceSettings, largest=5_000),
+    "upgma": Method("vistax.taxonomy.upgma", DistanceSettings, largest=10_000),
+    "fitch": Method("vistax.taxonomy.fitch", FitchSettings, largest=1_000),
+    "kitsch": Method("vistax.taxonomy.kitsch", PhylipSettings, largest=2_000),
+    "affinity_propagation": Method("vistax.taxonomy.propagation", DistanceSettings, largest=2_000),
+    "given": Method("vistax.taxonomy.given", GivenSettings),
 }
 
 
@@ -39,14 +54,18 @@ def build_tree(
     affinity: Any,
     names: Sequence[str],
     rng: np.random.Generator,
-    settings: Mapping[str, Any],
+    settings: TreeSettings | Mapping[str, object],
 ) -> Tree:
-    """The method's tree for a dense or sparse affinity. Settings left out take their defaults."""
+    """The method's tree for a (categories, categories) affinity, dense or sparse.
+
+    `settings` may hold more than the method reads.
+    """
     entry = METHODS[method]
     module = import_module(entry.module)
-    own = {name: settings[name] for name in entry.settings if name in settings}
+    own = {name: value for name, value in settings.items() if name in entry.settings}
     if entry.divisive:
-        from vistax.taxonomy.divisive import grow  # SciPy is too slow an import for a Snakefile
+        # Imported here because it loads SciPy, and the Snakefile imports this table in every job.
+        from vistax.taxonomy.divisive import grow
 
         return grow(affinity, names, module.splitter(rng, **own))
     if entry.largest and not isinstance(affinity, np.ndarray):

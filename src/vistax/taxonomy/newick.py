@@ -1,7 +1,8 @@
 """Newick files in which any name, and any depth of tree, survives the round trip.
 
 Biopython's writer recurses, and its reader passes over what it does not understand: of the
-unquoted `great dane` it keeps `dane`. So both directions are done here, in a form that it reads.
+unquoted `great dane` it keeps `dane`. So files are written and read here, in a form that Biopython
+reads too.
 """
 
 import math
@@ -52,29 +53,31 @@ def read_newick(path: str | Path, names: Sequence[str] | None = None) -> Tree:
 
 
 def parse_newick(text: str, source: str, names: Sequence[str] | None = None) -> Tree:
-    """The tree that `text` spells. Messages call it `source`. Underscores stay as they are."""
+    """The tree in Newick `text`. `source` names it in error messages. Underscores are kept."""
     links, labels, lengths = _nodes(text, source)
-    tips = [node for node, below in enumerate(links) if not below]
-    if any(node not in labels for node in tips):
+    leaf_nodes = [node for node, below in enumerate(links) if not below]
+    if any(node not in labels for node in leaf_nodes):
         raise UserError(f"{source} has a leaf with no name. Name it, or remove the spare comma.")
-    tip = {labels[node]: node for node in tips}
-    if len(tip) < len(tips):
-        twice = Counter(labels[node] for node in tips).most_common(1)[0][0]
+    leaf_named = {labels[node]: node for node in leaf_nodes}
+    if len(leaf_named) < len(leaf_nodes):
+        twice = Counter(labels[node] for node in leaf_nodes).most_common(1)[0][0]
         raise UserError(f"{source} has two leaves named {twice!r}. Keep one of them.")
-    names = list(tip) if names is None else names
-    if missing := [name for name in names if name not in tip]:
+    names = list(leaf_named) if names is None else names
+    if missing := [name for name in names if name not in leaf_named]:
         raise UserError(f"{source} has no leaf {missing[0]!r}. Build the tree again.")
-    leaves = {tip[name]: category for category, name in enumerate(names)}
+    leaves = {leaf_named[name]: category for category, name in enumerate(names)}
     tree = Tree.from_links(names, 0, dict(enumerate(links)), leaves, lengths or None)
     return replace(tree, support=_support(tree, links, labels, leaves))
 
 
 def _label(name: str) -> str:
-    # Unquoted, an underscore means a blank to most programs.
+    """A leaf's name as Newick text."""
+    # Plain names need no quotes. Underscores do, since most programs read a bare one as a space.
+    # A name that ends in a backslash stays bare if it can: Biopython would miss the closing quote.
     if re.fullmatch(r"[A-Za-z0-9.+-]+|[^\s()\[\]':;,\ud800-\udfff]*\\", name):
         return name
-    # No spelling gets these through Biopython: a line break, a byte that is not UTF-8, an opening
-    # apostrophe, a backslash before a quote. They get look-alikes, and the real name in a comment.
+    # Biopython cannot read a line break, a byte that is not UTF-8, an opening apostrophe or a
+    # backslash before a quote. These become look-alikes, and the real name goes in a comment.
     shown = re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"[\r\n]", " ", name))
     shown = re.sub(r"^'", "\u2019", shown)
     shown = re.sub(r"(?<!\\)((?:\\\\)*)\\(?='|\Z)", "\\1\uff3c", shown)
@@ -93,8 +96,8 @@ def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
 def _nodes(text: str, source: str) -> tuple[list[list[int]], dict[int, str], dict[int, float]]:
     """Each node's children, label and length. Parents come before children; the root is 0."""
 
-    def mistake(place: int, cause: str) -> UserError:
-        line, column = text.count("\n", 0, place) + 1, place - text.rfind("\n", 0, place)
+    def syntax_error(position: int, cause: str) -> UserError:
+        line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
         return UserError(f"{source}, line {line}, character {column}: {cause}")
 
     quoting = "Put single quotes round a name that holds any of ( ) [ ] : ; and commas."
@@ -103,28 +106,30 @@ def _nodes(text: str, source: str) -> tuple[list[list[int]], dict[int, str], dic
     lengths: dict[int, float] = {}
     open_nodes: list[int] = []
     node, ended = 0, False
-    for kind, value, place in _tokens(text):
+    for kind, value, position in _tokens(text):
         if kind == "comment":
             if value.startswith(EXACT_NAME) and "%" in value and node in labels:
                 labels[node] = unquote(value[len(EXACT_NAME) : -1], errors="surrogatepass")
         elif ended:
-            raise mistake(place, "there is more after the tree's semicolon. Keep one tree.")
+            raise syntax_error(position, "there is more after the tree's semicolon. Keep one tree.")
         elif kind in ("quoted", "bare") and node not in labels and node not in lengths:
             labels[node] = value.replace("''", "'") if kind == "quoted" else value.rstrip()
         elif kind == "length" and node not in lengths:
             lengths[node] = _number(value)
             if not math.isfinite(lengths[node]):
-                raise mistake(place, f"{value!r} is not a branch length. {quoting}")
+                raise syntax_error(position, f"{value!r} is not a branch length. {quoting}")
         elif kind != "mark":
-            raise mistake(place, f"{value!r} is out of place. Is a comma missing? {quoting}")
+            raise syntax_error(
+                position, f"{value!r} is out of place. Is a comma missing? {quoting}"
+            )
         elif value == ";":
             if open_nodes:
-                raise mistake(place, "the tree ends with a '(' still open. Add the ')'.")
+                raise syntax_error(position, "the tree ends with a '(' still open. Add the ')'.")
             ended = True
         elif value == "(" and (links[node] or node in labels or node in lengths):
-            raise mistake(place, f"'(' is out of place. Is a comma missing? {quoting}")
+            raise syntax_error(position, f"'(' is out of place. Is a comma missing? {quoting}")
         elif value != "(" and not open_nodes:
-            raise mistake(place, f"{value!r} is outside the tree's brackets. Add the '('.")
+            raise syntax_error(position, f"{value!r} is outside the tree's brackets. Add the '('.")
         elif value == ")":
             node = open_nodes.pop()
         else:
@@ -134,7 +139,7 @@ def _nodes(text: str, source: str) -> tuple[list[list[int]], dict[int, str], dic
             links[open_nodes[-1]].append(node)
             links.append([])
     if open_nodes:
-        raise mistake(len(text.rstrip()), "the tree ends with a '(' still open. Add the ')'.")
+        raise syntax_error(len(text.rstrip()), "the tree ends with a '(' still open. Add the ')'.")
     if not links[0] and not (ended and labels):
         raise UserError(f"{source} holds no Newick tree. One looks like ((cat,dog),car);")
     return links, labels, lengths

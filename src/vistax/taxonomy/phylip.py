@@ -6,18 +6,20 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from vistax.errors import UserError
-from vistax.taxonomy.distances import format_phylip, mutual, short_ids
+from vistax.taxonomy.distances import format_phylip, mutual, short_ids, to_distances
+from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.newick import parse_newick
 from vistax.taxonomy.phylip_setup import expected_seconds, require_phylip, rough_duration
 from vistax.taxonomy.tree import Tree
 
 log = logging.getLogger(__name__)
-LARGEST_DISTANCE = 100.0  # PHYLIP's files have few decimals, so the matrix is scaled up to this
-MOST_SUBREPLICATES = 10
+MAX_DISTANCE = 100.0  # PHYLIP's files have few decimals, so the matrix is scaled up to this
+MAX_SUBREPLICATES = 10
 SECONDS_WORTH_A_WARNING = 30
 
 
@@ -32,11 +34,26 @@ class Options:
     subreplicates: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        # PHYLIP would repeat its question, and take the next option for the answer.
+        # Given a bad value, PHYLIP would ask again and read our next answer in its place.
         if self.jumble < 0 or self.jumble != int(self.jumble):
             raise UserError(f"phylip_jumble is {self.jumble}. Give a number of shuffles, or 0.")
         if not 0 <= self.power < np.inf:
             raise UserError(f"phylip_power is {self.power}. Give 0 or more, such as 2.")
+
+
+def prepare(
+    affinity: np.ndarray,
+    phylip_global: bool = Options.rearrange,
+    phylip_jumble: int = Options.jumble,
+    phylip_power: float = Options.power,
+    phylip_minimum_evolution: bool = Options.minimum_evolution,
+    phylip_subreplicates: bool = False,
+    **settings: Unpack[DistanceSettings],
+) -> tuple[np.ndarray, Options]:
+    """The (C, C) distances and the menu's options, from an affinity and the method's settings."""
+    weights = subreplicate_counts(affinity) if phylip_subreplicates else None
+    options = Options(phylip_global, phylip_jumble, phylip_power, phylip_minimum_evolution, weights)
+    return to_distances(affinity, **settings), options
 
 
 def subreplicate_counts(affinity: np.ndarray) -> np.ndarray:
@@ -44,7 +61,7 @@ def subreplicate_counts(affinity: np.ndarray) -> np.ndarray:
 
     A weight of 0 would mean "not measured", and leave unlike categories free to be neighbours.
     """
-    return 1 + np.rint((MOST_SUBREPLICATES - 1) * np.sqrt(mutual(affinity))).astype(int)
+    return 1 + np.rint((MAX_SUBREPLICATES - 1) * np.sqrt(mutual(affinity))).astype(int)
 
 
 def run(
@@ -59,7 +76,7 @@ def run(
     count = len(names)
     if count == 2:  # too few for PHYLIP, and there is only one tree
         return Tree(tuple(names), ((), (), (0, 1)), np.array([0.5, 0.5, 0.0]) * distances[0, 1])
-    if count == 3 and program == "fitch":  # it writes nothing, as there is one unrooted tree
+    if count == 3 and program == "fitch":  # fitch writes no tree for three: it must be a star
         arms = np.maximum(distances.sum(axis=1) - distances.sum() / 4, 0.0)
         return Tree(tuple(names), ((), (), (), (0, 1, 2)), np.append(arms, 0.0))
     seconds = expected_seconds(program, count, options.rearrange, options.jumble)
@@ -68,9 +85,7 @@ def run(
             "%s will take %s for %d categories; nj and upgma take seconds",
             *(program, rough_duration(seconds), count),
         )
-    if options.minimum_evolution and program == "kitsch":
-        log.warning("With minimum evolution, kitsch misses even exact trees; fitch finds them")
-    scale = LARGEST_DISTANCE / (distances.max() or 1.0)
+    scale = MAX_DISTANCE / (distances.max() or 1.0)
     # The file names are fixed, and one left over from an earlier run adds a question to the menu.
     with tempfile.TemporaryDirectory(prefix="vistax-phylip-") as folder:
         matrix = format_phylip(distances * scale, options.subreplicates)
@@ -87,21 +102,24 @@ def run(
         output = Path(folder, "outtree")
         newick = output.read_text(encoding="ascii") if output.exists() else ""
     if done.returncode or ";" not in newick:
-        said = " ".join(done.stdout.split()[-25:])
+        ending = " ".join(done.stdout.split()[-25:])
         raise UserError(
-            f"PHYLIP's {program} gave no tree (exit status {done.returncode}, last words {said!r})."
-            " Try it without the phylip_ settings, or use nj or upgma."
+            f"PHYLIP's {program} gave no tree (exit status {done.returncode}, last words "
+            f"{ending!r}). Try it without the phylip_ settings, or use nj or upgma."
         )
-    # Equally good trees follow the first.
+    # The file may hold several equally good trees: take the first.
     tree = parse_newick(newick[: newick.index(";") + 1], f"{program}'s tree", short_ids(count))
     assert tree.lengths is not None
     return replace(tree, names=tuple(names), lengths=tree.lengths / scale)
 
 
 def _answers(program: str, options: Options, rng: np.random.Generator) -> str:
+    """What a user would type at the program's menu, a line for each answer."""
     answers = ["2", "3"]  # no progress lines, no drawing
     if options.minimum_evolution:
-        answers.append("D")
+        # D also allows negative branches, and - forbids them again. With them, kitsch shortens
+        # its tree by a negative branch and misses exact trees. Without them, fitch misses those.
+        answers += ["D", "-"] if program == "kitsch" else ["D"]
     answers += ["P", f"{options.power:f}"]
     if options.subreplicates is not None:
         answers.append("S")

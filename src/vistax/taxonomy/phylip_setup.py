@@ -4,7 +4,7 @@ import shutil
 
 from vistax.errors import UserError
 
-# Measured with PHYLIP 3.697 on one core. Both programs slow down as the fourth power.
+# Measured with PHYLIP 3.697 on one core. Time grows as categories ** 4 for both programs.
 SECONDS_FOR_64 = {"fitch": 10.0, "kitsch": 1.0}
 
 
@@ -12,7 +12,7 @@ def require_phylip(program: str) -> list[str]:
     """The command that starts `fitch` or `kitsch`."""
     if path := shutil.which(program):
         return [path]
-    if path := shutil.which("phylip"):  # Debian keeps the programs behind this one
+    if path := shutil.which("phylip"):  # on Debian, the command is `phylip fitch`
         return [path, program]
     raise UserError(
         f"The method {program} needs PHYLIP, and neither `{program}` nor `phylip` is on PATH. "
@@ -22,19 +22,15 @@ def require_phylip(program: str) -> list[str]:
 
 
 def expected_seconds(
-    program: str,
-    categories: int,
-    phylip_global: bool = False,
-    phylip_jumble: int = 0,
-    **_: object,
+    program: str, categories: int, phylip_global: bool = False, phylip_jumble: int = 0
 ) -> float:
-    """Roughly how long one run takes. Settings that do not affect that are accepted and ignored."""
+    """Roughly how long one run takes."""
     rearranging = 5 if phylip_global and program == "fitch" else 1
     return SECONDS_FOR_64[program] * (categories / 64) ** 4 * rearranging * max(phylip_jumble, 1)
 
 
 def rough_duration(seconds: float) -> str:
-    """A duration in words, no more exact than an estimate deserves."""
+    """A duration in words, rounded as befits an estimate: `about 43 minutes`."""
     for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
             return f"about {float(f'{seconds / size:.2g}'):,.0f} {unit}"

@@ -5,45 +5,46 @@ Categories are gathered into groups, those into larger groups, and so on up to t
 
 import warnings
 from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 
-from vistax.taxonomy.distances import DEFAULT_DISTANCE, to_distances
+from vistax.taxonomy.distances import to_distances
+from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.tree import Tree
 
-DAMPING = 0.9  # against oscillation, which the many nearly equal distances invite
+DAMPING = 0.9  # high, because many nearly equal distances make the messages oscillate
 
 
 def build(
     affinity: np.ndarray,
     names: Sequence[str],
     rng: np.random.Generator,
-    distance: str = DEFAULT_DISTANCE,
-    distance_power: float = 1.0,
+    **settings: Unpack[DistanceSettings],
 ) -> Tree:
-    apart = to_distances(affinity, distance, distance_power)
-    tops, sizes = np.arange(len(names)), np.ones(len(names))
+    distances = to_distances(affinity, **settings)
+    roots, sizes = np.arange(len(names)), np.ones(len(names))
     links: dict[int, list[int]] = {}
-    while len(tops) > 1:
-        groups = _gather(apart, rng)
+    while len(roots) > 1:
+        groups = _cluster_labels(distances, rng)
         members = groups == np.unique(groups)[:, None]
-        above = len(names) + len(links) + np.arange(len(members))
-        links.update(zip(above.tolist(), (tops[own].tolist() for own in members), strict=True))
+        parents = len(names) + len(links) + np.arange(len(members))
+        links.update(zip(parents.tolist(), (roots[own].tolist() for own in members), strict=True))
         # Two groups are as far apart as their categories are on average.
-        tops, weights = above, members * sizes
+        roots, weights = parents, members * sizes
         sizes = weights.sum(axis=1)
-        apart = weights @ apart @ weights.T / np.outer(sizes, sizes)
-    return Tree.from_links(names, int(tops[0]), links, {leaf: leaf for leaf in range(len(names))})
+        distances = weights @ distances @ weights.T / np.outer(sizes, sizes)
+    return Tree.from_links(names, int(roots[0]), links, {leaf: leaf for leaf in range(len(names))})
 
 
-def _gather(apart: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each one's group. All are one group where no smaller ones emerge."""
+def _cluster_labels(distances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(n,) labels for (n, n) distances. If no two items are grouped, all go in one group."""
     from sklearn.cluster import affinity_propagation
 
-    with warnings.catch_warnings(action="ignore"):  # equal distances, or no agreement
+    with warnings.catch_warnings(action="ignore"):  # it warns of ties and of not converging
         groups = affinity_propagation(
-            -apart,
-            preference=-np.median(apart[np.triu_indices(len(apart), 1)]),
+            -distances,
+            preference=-np.median(distances[np.triu_indices(len(distances), 1)]),
             damping=DAMPING,
             convergence_iter=50,
             max_iter=1000,

@@ -1,15 +1,18 @@
-"""Choices that distances leave open, made so that a cascade of few levels gets even splits."""
+"""Where to root a tree, and how to resolve its ties.
+
+Distances settle neither. Both are chosen to give even splits, which a shallow cascade needs.
+"""
 
 import numpy as np
 
 from vistax.taxonomy.tree import Tree
 
 # A root's smaller side has at least this share of the categories that the most even root gives it.
-EVEN_ENOUGH = 2 / 3
+MIN_BALANCE = 2 / 3
 
 
 def rooted(tree: Tree) -> Tree:
-    """The same unrooted tree, hung from the middle of the longest branch that splits it evenly.
+    """The same unrooted tree, rooted at the middle of the longest branch that splits it evenly.
 
     Midpoint rooting would follow the two most outlying categories, and often cuts off just one.
     """
@@ -17,27 +20,27 @@ def rooted(tree: Tree) -> Tree:
     count = len(tree.names)
     links = {node: list(below) for node, below in enumerate(tree.children)}
     lengths = dict(enumerate(tree.lengths.tolist()))
-    whole = tree.lengths[:-1].copy()
-    if len(top := links[tree.root]) == 2:  # these two are halves of one branch
-        whole[top] = whole[top].sum()
+    branch_lengths = tree.lengths[:-1].copy()
+    if len(top := links[tree.root]) == 2:  # unrooted, the root's two branches are one
+        branch_lengths[top] = branch_lengths[top].sum()
     smaller = np.minimum(tree.sizes, count - tree.sizes)[:-1]
-    even = np.flatnonzero(smaller >= EVEN_ENOUGH * smaller.max())
-    cut = int(max(even, key=lambda node: (round(whole[node], 9), smaller[node])))
+    even = np.flatnonzero(smaller >= MIN_BALANCE * smaller.max())
+    cut = int(max(even, key=lambda node: (round(branch_lengths[node], 9), smaller[node])))
 
     # Each node on the way from the cut to the old root becomes the child of the one before it.
     new_root = -1
     links[new_root] = [cut]
-    before, child, length = new_root, cut, lengths[cut]
+    previous, child, length = new_root, cut, lengths[cut]
     while (parent := int(tree.parents[child])) >= 0:
         links[parent].remove(child)
-        links[before].append(parent)
+        links[previous].append(parent)
         lengths[parent], length = length, lengths[parent]
-        before = child = parent
+        previous = child = parent
     lengths[cut] = 0.0
-    hung = Tree.from_links(tree.names, new_root, links, {i: i for i in range(count)}, lengths)
-    assert hung.lengths is not None
-    hung.lengths[list(hung.children[hung.root])] = whole[cut] / 2
-    return hung
+    rerooted = Tree.from_links(tree.names, new_root, links, {i: i for i in range(count)}, lengths)
+    assert rerooted.lengths is not None
+    rerooted.lengths[list(rerooted.children[rerooted.root])] = branch_lengths[cut] / 2
+    return rerooted
 
 
 def with_even_ties(tree: Tree, rng: np.random.Generator) -> Tree:
@@ -55,20 +58,20 @@ def with_even_ties(tree: Tree, rng: np.random.Generator) -> Tree:
         below = tree.children[node]
         links[node] = [part for c in below for part in (links.pop(c) if tied[c] else [c])]
 
-    crowded = [node for node, below in links.items() if len(below) > 2]
-    spare = len(tree.children)
-    for node in crowded:
+    polytomies = [node for node, below in links.items() if len(below) > 2]
+    next_node = len(tree.children)
+    for node in polytomies:
         halves: tuple[list[int], list[int]] = ([], [])
         totals = [0, 0]
         for part in sorted(rng.permutation(links[node]).tolist(), key=lambda p: -tree.sizes[p]):
             lighter = int(totals[1] < totals[0])
             halves[lighter].append(part)
             totals[lighter] += tree.sizes[part]
-        links[node] = [spare, spare + 1]
+        links[node] = [next_node, next_node + 1]
         for half in halves:
-            links[spare] = half
+            links[next_node] = half
             if len(half) > 2:
-                crowded.append(spare)
-            spare += 1
+                polytomies.append(next_node)
+            next_node += 1
     lengths = dict(enumerate(np.maximum(tree.lengths, 0.0).tolist()))
     return Tree.from_links(tree.names, tree.root, links, {i: i for i in range(count)}, lengths)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import qr
 
 NEAR_TIE = 1e-3
-MOST_STEPS = 200
+MAX_STEPS = 200
 
 
 def best_rotation(eigenvectors: np.ndarray) -> tuple[int, np.ndarray]:
@@ -17,37 +17,39 @@ def best_rotation(eigenvectors: np.ndarray) -> tuple[int, np.ndarray]:
     `eigenvectors` is (n, kmax), largest eigenvalue first. k is from 2 to kmax, and above 2 it is at
     most n / 2: as k nears n, any eigenvectors at all can be aligned.
     """
-    count, most = eigenvectors.shape
-    if count < 2 or most < 2:
+    count, max_groups = eigenvectors.shape
+    if count < 2 or max_groups < 2:
         raise ValueError("two groups need two rows and two eigenvectors")
-    found = []
-    for k in range(2, max(2, min(most, count // 2)) + 1):
+    candidates = []
+    for k in range(2, max(2, min(max_groups, count // 2)) + 1):
         cost, labels = align(eigenvectors[:, :k])
         if len(np.unique(labels)) == k:
-            found.append(((cost - 1) / k, k, labels))  # the cost can reach k, so it is scaled
-    if not found:
+            candidates.append(((cost - 1) / k, k, labels))  # the cost can reach k, so it is scaled
+    if not candidates:
         return 2, np.argsort(np.argsort(eigenvectors[:, 1], kind="stable")) * 2 // count
     # Merging clean groups gives clean groups, so among equals the largest k is the true one.
-    least = min(cost for cost, _, _ in found)
-    return next((k, labels) for cost, k, labels in reversed(found) if cost <= least + NEAR_TIE)
+    min_cost = min(cost for cost, _, _ in candidates)
+    return next(
+        (k, labels) for cost, k, labels in reversed(candidates) if cost <= min_cost + NEAR_TIE
+    )
 
 
 def align(vectors: np.ndarray) -> tuple[float, np.ndarray]:
     """The least cost found for (n, k) vectors, and (n,) the axis that each row then lies along."""
     count, k = vectors.shape
     norms = np.linalg.norm(vectors, axis=1)
-    placed = norms > 1e-9 * norms.max()
+    nonzero = norms > 1e-9 * norms.max()
     labels = np.zeros(count, dtype=int)
-    if placed.sum() < k:
+    if nonzero.sum() < k:
         return float(k), labels
-    rows = vectors[placed] / norms[placed, None]
+    rows = vectors[nonzero] / norms[nonzero, None]
     # The cost has local minima. Each start points the axes at k rows that are far apart.
-    starts = (qr(x.T, mode="r", pivoting=True)[1][:k] for x in (vectors[placed], rows))
-    turned = min((_descend(rows @ _nearest_rotation(rows[s].T)) for s in starts), key=_cost)
-    labels[placed] = np.abs(turned).argmax(axis=1)
+    starts = (qr(x.T, mode="r", pivoting=True)[1][:k] for x in (vectors[nonzero], rows))
+    rotated = min((_descend(rows @ _nearest_rotation(rows[s].T)) for s in starts), key=_cost)
+    labels[nonzero] = np.abs(rotated).argmax(axis=1)
     # A row of zeros lies along no axis: it gets the worst cost, and joins the smallest group.
-    labels[~placed] = np.bincount(labels[placed], minlength=k).argmin()
-    return float(placed.mean() * _cost(turned) + (1 - placed.mean()) * k), labels
+    labels[~nonzero] = np.bincount(labels[nonzero], minlength=k).argmin()
+    return float(nonzero.mean() * _cost(rotated) + (1 - nonzero.mean()) * k), labels
 
 
 def _cost(rows: np.ndarray) -> float:
@@ -60,20 +62,20 @@ def _nearest_rotation(matrix: np.ndarray) -> np.ndarray:
 
 
 def _descend(rows: np.ndarray) -> np.ndarray:
-    """The unit rows, rotated downhill until the cost stops falling."""
+    """The unit rows, rotated by gradient descent until the cost stops falling."""
     count, k = rows.shape
     cost, step = _cost(rows), 1.0
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         largest = np.arange(count), np.abs(rows).argmax(axis=1)
-        pull = np.zeros_like(rows)
-        pull[largest] = rows[largest] ** -3
-        slope = rows.T @ pull / count
-        turned = rows @ _nearest_rotation(np.eye(k) + step * (slope - slope.T))
-        lower = _cost(turned)
-        if abs(cost - lower) < 1e-8:
+        gradient = np.zeros_like(rows)
+        gradient[largest] = rows[largest] ** -3
+        slope = rows.T @ gradient / count
+        rotated = rows @ _nearest_rotation(np.eye(k) + step * (slope - slope.T))
+        new_cost = _cost(rotated)
+        if abs(cost - new_cost) < 1e-8:
             break
-        if lower < cost:
-            rows, cost, step = turned, lower, step * 1.5
+        if new_cost < cost:
+            rows, cost, step = rotated, new_cost, step * 1.5
         else:
             step /= 3
     return rows

@@ -7,67 +7,72 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 from vistax.taxonomy.divisive import Split
 from vistax.taxonomy.rotation import best_rotation
 
-MOST_BRANCHES = 8  # that `branches=auto` considers
-SMALLEST_SHARE = 0.25  # of a node's categories on one side of a two-way split
-# Every pair gets this share of the mean affinity. Without it, a few categories that are confused
-# only with each other take over the eigenvectors.
-BACKGROUND = 0.1
+MAX_AUTO_BRANCHES = 8
+MIN_SIDE_SHARE = 0.25  # of a node's categories on one side of a two-way split
+# This share of the mean affinity is added to every pair. Without it, a few categories that are
+# confused only with each other take over the eigenvectors.
+REGULARISATION = 0.1
 
 
 def splitter(rng: np.random.Generator, branches: int | str = 2) -> Split:
-    def split(among: sparse.csr_array, members: np.ndarray) -> np.ndarray:
+    def split(affinities: sparse.csr_array, members: np.ndarray) -> np.ndarray:
         count = len(members)
         if branches != "auto" and count <= int(branches):
             return np.arange(count)
-        if among.sum() == 0:
+        if affinities.sum() == 0:
             return rng.permutation(count) % 2
-        most = min(MOST_BRANCHES, max(2, count // 2)) if branches == "auto" else int(branches)
-        vectors = leading_eigenvectors(among, most, rng)
-        if most > 2:
+        max_groups = (
+            min(MAX_AUTO_BRANCHES, max(2, count // 2)) if branches == "auto" else int(branches)
+        )
+        vectors = leading_eigenvectors(affinities, max_groups, rng)
+        if max_groups > 2:
             found, groups = best_rotation(vectors) if branches == "auto" else _k_ways(vectors)
             if found > 2 and len(set(groups)) > 1:
                 return groups
-        return _two_ways(among, vectors[:, 1] / np.abs(vectors[:, 0]))
+        return _two_ways(affinities, vectors[:, 1] / np.abs(vectors[:, 0]))
 
     return split
 
 
 def leading_eigenvectors(
-    among: sparse.csr_array, count: int, rng: np.random.Generator
+    affinities: sparse.csr_array, count: int, rng: np.random.Generator
 ) -> np.ndarray:
     """(n, count) eigenvectors of D^-1/2 A D^-1/2, the largest eigenvalue's first."""
-    n = among.shape[0]
-    background = BACKGROUND * among.sum() / n**2
-    scale = (among.sum(axis=1) + background * n) ** -0.5
+    n = affinities.shape[0]
+    background = REGULARISATION * affinities.sum() / n**2
+    scale = (affinities.sum(axis=1) + background * n) ** -0.5
     if n <= 400:
-        normalised = (among.toarray() + background) * scale * scale[:, None]
+        normalised = (affinities.toarray() + background) * scale * scale[:, None]
         return np.linalg.eigh(normalised)[1][:, ::-1][:, :count]
 
     def product(vector: np.ndarray) -> np.ndarray:
-        return scale * (among @ (scale * vector) + background * (scale @ vector))
+        return scale * (affinities @ (scale * vector) + background * (scale @ vector))
 
     operator = LinearOperator((n, n), product, dtype=float)
     return eigsh(operator, count, which="LA", v0=rng.random(n), tol=1e-6)[1][:, ::-1]
 
 
-def _two_ways(among: sparse.csr_array, position: np.ndarray) -> np.ndarray:
+def _two_ways(affinities: sparse.csr_array, position: np.ndarray) -> np.ndarray:
     """Cut the categories, in order of `position`, where the normalised cut is least."""
     count = len(position)
     order = np.argsort(position, kind="stable")
-    ordered = among[order][:, order]
+    ordered = affinities[order][:, order]
     degrees = ordered.sum(axis=1)
-    across = np.cumsum(degrees - 2 * sparse.tril(ordered).sum(axis=1))[:-1]
+    cut = np.cumsum(degrees - 2 * sparse.tril(ordered).sum(axis=1))[:-1]
     mean = degrees.mean()
-    volume = np.cumsum(degrees + BACKGROUND * mean)
+    volume = np.cumsum(degrees + REGULARISATION * mean)
     left = np.arange(1, count)
-    across += BACKGROUND * mean * left * (count - left) / count
-    cost = across / (volume[:-1] * (volume[-1] - volume[:-1]))
-    cost[np.minimum(left, count - left) < int(SMALLEST_SHARE * count)] = np.inf
+    cut += REGULARISATION * mean * left * (count - left) / count
+    cost = cut / (volume[:-1] * (volume[-1] - volume[:-1]))
+    cost[np.minimum(left, count - left) < int(MIN_SIDE_SHARE * count)] = np.inf
     return (np.argsort(order) > cost.argmin()).astype(int)
 
 
 def _k_ways(vectors: np.ndarray) -> tuple[int, np.ndarray]:
-    """Groups by the pivoted QR method of Damle, Minden and Ying (2019), which needs no start."""
+    """The number of groups and their labels, by pivoted QR (Damle, Minden and Ying, 2019).
+
+    Unlike k-means on the eigenvectors, this needs no random start.
+    """
     from scipy.linalg import polar, qr
 
     count = vectors.shape[1]

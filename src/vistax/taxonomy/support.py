@@ -20,24 +20,24 @@ def with_support(tree: Tree, replicates: Iterable[Tree]) -> Tree:
     """The tree with support on its inner branches. Replicates have its names, in any order."""
     count = len(tree.names)
     inner = np.arange(count, tree.root)
-    moves = [_fewest_moves(tree, inner, replicate) for replicate in replicates]
+    moves = [_transfer_distances(tree, inner, replicate) for replicate in replicates]
     if not moves:
         return replace(tree, support=None)
-    # Every tree has each single category, and all of them together, so no more are ever needed.
-    most = np.minimum(tree.sizes[inner] - 1, count - tree.sizes[inner])
+    # Every replicate has each leaf and the root as groups, which bounds the moves that are needed.
+    max_moves = np.minimum(tree.sizes[inner] - 1, count - tree.sizes[inner])
     support = np.full(len(tree.children), np.nan)
-    support[inner] = np.round(1 - np.mean(moves, axis=0) / most, 4)
+    support[inner] = np.round(1 - np.mean(moves, axis=0) / max_moves, 4)
     return replace(tree, support=support)
 
 
-def _fewest_moves(tree: Tree, nodes: np.ndarray, replicate: Tree) -> np.ndarray:
+def _transfer_distances(tree: Tree, nodes: np.ndarray, replicate: Tree) -> np.ndarray:
     """(nodes,) the smallest symmetric difference between each group and any of the replicate's."""
     if sorted(replicate.names) != sorted(tree.names):
         raise ValueError("a replicate must have the same categories as the tree")
     place = dict(zip(tree.names, tree.starts, strict=False))
     places = np.array([place[replicate.names[leaf]] for leaf in replicate.order])[:, None]
     sizes = replicate.sizes.astype(np.int32)[:, None]
-    fewest = np.empty(len(nodes), dtype=int)
+    distances = np.empty(len(nodes), dtype=int)
     for first in range(0, len(nodes), NODES_AT_ONCE):
         some = nodes[first : first + NODES_AT_ONCE]
         inside = (places >= tree.starts[some]) & (places < tree.starts[some] + tree.sizes[some])
@@ -45,5 +45,5 @@ def _fewest_moves(tree: Tree, nodes: np.ndarray, replicate: Tree) -> np.ndarray:
         running = np.zeros((len(places) + 1, len(some)), dtype=np.int32)
         np.cumsum(inside, axis=0, out=running[1:])
         shared = running[replicate.starts + replicate.sizes] - running[replicate.starts]
-        fewest[first : first + len(some)] = tree.sizes[some] + (sizes - 2 * shared).min(axis=0)
-    return fewest
+        distances[first : first + len(some)] = tree.sizes[some] + (sizes - 2 * shared).min(axis=0)
+    return distances

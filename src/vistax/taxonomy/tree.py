@@ -1,4 +1,4 @@
-"""The one tree type. It is flat arrays, so no depth of tree meets the recursion limit."""
+"""The tree that every method returns. It is stored flat, so no code recurses on a deep one."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Tree:
         leaves: Mapping[Key, int],
         lengths: Mapping[Key, float] | None = None,
     ) -> "Tree":
-        """Number a tree whose nodes are any keys.
+        """Build a Tree from one whose nodes are named by any hashable keys.
 
         `links` gives each inner node's children, and `leaves` each leaf's category. Leaves that
         it does not mention are cut off, and a node that is left with one child is bypassed.
@@ -41,7 +41,7 @@ class Tree:
         for key in top_down:
             top_down.extend(links.get(key, ()))
         children: list[tuple[int, ...]] = [()] * len(names)
-        above = np.zeros(2 * len(names))
+        branch_lengths = np.zeros(2 * len(names))
         number = dict(leaves)
         for key in reversed(top_down):
             below = tuple(number[child] for child in links.get(key, ()) if child in number)
@@ -51,9 +51,9 @@ class Tree:
                 number[key] = len(children)
                 children.append(below)
             if lengths is not None and key in number:
-                above[number[key]] += lengths.get(key, 0.0)
-        above[len(children) - 1] = 0.0
-        kept = None if lengths is None else above[: len(children)]
+                branch_lengths[number[key]] += lengths.get(key, 0.0)
+        branch_lengths[len(children) - 1] = 0.0
+        kept = None if lengths is None else branch_lengths[: len(children)]
         return cls(tuple(names), tuple(children), kept)
 
     @property

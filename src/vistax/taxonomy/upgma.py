@@ -1,10 +1,12 @@
 """UPGMA, or average linkage: join the two groups whose members are closest on average."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 
-from vistax.taxonomy.distances import DEFAULT_DISTANCE, to_distances
+from vistax.taxonomy.distances import to_distances
+from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.rooting import with_even_ties
 from vistax.taxonomy.tree import Tree
 
@@ -13,10 +15,9 @@ def build(
     affinity: np.ndarray,
     names: Sequence[str],
     rng: np.random.Generator,
-    distance: str = DEFAULT_DISTANCE,
-    distance_power: float = 1.0,
+    **settings: Unpack[DistanceSettings],
 ) -> Tree:
-    return from_distances(to_distances(affinity, distance, distance_power), names, rng)
+    return from_distances(to_distances(affinity, **settings), names, rng)
 
 
 def from_distances(distances: np.ndarray, names: Sequence[str], rng: np.random.Generator) -> Tree:
