@@ -1,74 +1,97 @@
-"""Near-duplicates planted in a collection: how many are found, and what else is paired."""
+"""Twins planted in each collection: how many are found, what else is joined, and the time."""
 
-import resource
-from collections import Counter
+import itertools
+import tracemalloc
 
 import numpy as np
 from harness import print_table, started, timed
 from PIL import Image
 
-from vistax.experiments.duplicates import among_pictures
-from vistax.experiments.fingerprints import fingerprint
+from vistax.dataset.twins import among_pictures, group_numbers
+from vistax.images.fingerprints import SHAPE, fingerprint
 
-PLANTED = 1000
-LARGE = 30_000
-KINDS = ("resized", "recompressed", "cropped", "all three")
+COLLECTIONS = ("omniglot", "caltech101", "caltech256")
+PLANTED = 1200
+KINDS = ("resized", "re-saved", "converted", "resized, re-saved", "cropped", "all three")
+SIZES = (4_000, 16_000, 64_000)
 
 
 def plant(source, kind, path, rng):
-    """Resized to 40 to 150%; JPEG quality 15 to 60; up to 10% cut from each side."""
+    """Resized to 40 to 150%; JPEG quality 15 to 60; GIF, WebP or PNG; up to 10% cut from a side."""
     picture = Image.open(source).convert("RGB")
     if kind in ("cropped", "all three"):
         cuts = rng.uniform(0, 0.1, 4) * [1, 1, -1, -1] + [0, 0, 1, 1]
         picture = picture.crop(tuple(np.rint(cuts * np.tile(picture.size, 2))))
-    if kind in ("resized", "all three"):
+    if "resized" in kind or kind == "all three":
         scale = rng.uniform(0.4, 1.5)
-        picture = picture.resize([max(1, round(scale * side)) for side in picture.size])
-    lossy = kind in ("recompressed", "all three")
-    picture.save(path, quality=int(rng.integers(15, 61)) if lossy else 90)
-    return path
+        method = Image.Resampling[rng.choice(["BILINEAR", "BICUBIC", "LANCZOS"])]
+        picture = picture.resize([max(1, round(scale * side)) for side in picture.size], method)
+    if kind == "converted":
+        picture.save(path, rng.choice(["GIF", "WEBP", "PNG"]))
+    else:
+        lossy = "re-saved" in kind or kind == "all three"
+        picture.save(path, "JPEG", quality=int(rng.integers(15, 61)) if lossy else 90)
+    return fingerprint(path)
 
 
-def planted(paths, folder, rng):
-    """The fingerprints with the copies after them, and each planted pair's kind."""
+def planted(paths, scratch, rng):
+    """The numbers of some of the images, and the fingerprint of a copy of each."""
     sources = rng.choice(len(paths), min(PLANTED, len(paths) // 4), replace=False)
-    kinds = {(int(s), len(paths) + k): KINDS[k % len(KINDS)] for k, s in enumerate(sources)}
-    copies = [plant(paths[a], kind, folder / f"{b}.jpg", rng) for (a, b), kind in kinds.items()]
-    return np.array([fingerprint(str(path)) for path in [*paths, *copies]]), kinds
+    kinds = zip(sources, itertools.cycle(KINDS))
+    return sources, np.array([plant(paths[k], kind, scratch / "copy", rng) for k, kind in kinds])
 
 
-def recall(bench, pictures, kinds):
-    found = {pair[:2] for pair in among_pictures(pictures).pairs}
-    hits = Counter(kinds[pair] for pair in found & kinds.keys())
-    totals = Counter(kinds.values())
-    rows = [[kind, totals[kind], f"{hits[kind] / totals[kind]:.1%}"] for kind in KINDS]
-    rows.append(["all", len(kinds), f"{hits.total() / len(kinds):.1%}"])
-    others = {image for pair in found - kinds.keys() for image in pair}
-    print_table(
-        f"{bench.title('caltech256')}: {len(pictures):,} images, copies included. "
-        f"{len(others)} ({len(others) / len(pictures):.2%}) are in a pair that was not planted.",
-        ["copy", "planted", "found"],
-        rows,
-    )
+def together(pictures, sources, copies):
+    """For each copy, whether it is in its source's group."""
+    both = np.concatenate([pictures, copies])
+    groups = group_numbers(len(both), among_pictures(both).pairs)
+    return groups[sources] == groups[len(pictures) :]
 
 
-def at_scale(pictures):
+def quality(pictures, sources, copies):
+    found, pairs = together(pictures, sources, copies), among_pictures(pictures).pairs
+    joined = len(np.unique(pairs))
+    return [
+        f"{len(pictures):,}",
+        *(f"{found[k :: len(KINDS)].mean():.1%}" for k in range(len(KINDS))),
+        f"{joined} ({joined / len(pictures):.2%})",
+        np.bincount(group_numbers(len(pictures), pairs)).max(),
+    ]
+
+
+def growth(pictures, scratch):
     """Turned and mirrored pictures stand in for new ones, which keeps their statistics."""
-    turned = [np.rot90(each, k, (1, 2)) for each in (pictures, pictures[:, ::-1]) for k in (0, 1)]
-    many = np.concatenate(turned)[:LARGE]
-    del turned
-    seconds, _ = timed(among_pictures, many)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print_table(
-        "The search alone, on those pictures and their turned and mirrored copies.",
-        ["images", "CPU seconds", "peak MB", "MB of an all-pairs matrix"],
-        [[f"{len(many):,}", f"{seconds:.0f}", f"{peak:.0f}", f"{4e-6 * len(many) ** 2:,.0f}"]],
-    )
+    turned = [np.rot90(each, k, (1, 2)) for each in (pictures, pictures[:, ::-1]) for k in range(4)]
+    np.save(scratch / "many.npy", np.concatenate(turned))
+    many = np.load(scratch / "many.npy", mmap_mode="r")
+    for size in (size for size in SIZES if size <= len(many)):
+        seconds, _ = timed(among_pictures, many[:size])
+        tracemalloc.start()
+        among_pictures(many[:size])
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield [f"{size:,}", f"{seconds:.1f}", f"{1e3 * seconds / size:.2f}", f"{peak / 1e6:.0f}"]
 
 
 if __name__ == "__main__":
     with started(__doc__) as bench:
-        paths = [path for own in bench.categories("caltech256").values() for path in own]
-        pictures, kinds = planted(paths, bench.scratch, np.random.default_rng(0))
-        recall(bench, pictures, kinds)
-        at_scale(pictures)
+        columns, pictures = {}, np.empty((0, *SHAPE), np.uint8)
+        for collection in COLLECTIONS if bench.data else COLLECTIONS[-1:]:
+            # The thresholds were chosen on the other categories.
+            categories = sorted(bench.categories(collection).items())[1::2]
+            paths = [path for _, own in categories for path in sorted(own)]
+            own = np.array([fingerprint(path) for path in paths])
+            sources, copies = planted(paths, bench.scratch, np.random.default_rng(0))
+            columns[bench.title(collection)] = quality(own, sources, copies)
+            pictures = np.concatenate([pictures, own])
+        names = ["images", *KINDS, "joined with nothing planted", "largest such group"]
+        print_table(
+            "Planted copies that are in their source's group, in every second category.",
+            ["", *columns],
+            zip(names, *columns.values(), strict=True),
+        )
+        print_table(
+            "The search alone, on a shuffle of those pictures, turned and mirrored.",
+            ["images", "CPU seconds", "ms an image", "peak MB allocated"],
+            growth(np.random.default_rng(0).permutation(pictures), bench.scratch),
+        )

@@ -9,14 +9,14 @@ from vistax.figures.sheet import Sheet
 from vistax.figures.text import plain
 from vistax.tables import read_table
 
-MOST_PAIRS = 60
+MAX_PAIRS = 60
 # Lengths are in points.
 COLUMNS, SIDE, GAP, ACROSS, DOWN = 4, 60.0, 2.0, 132.0, 92.0
 
 
 def draw(table: str, title: str) -> Figure:
     rows = read_table(table)
-    shown = rows[:MOST_PAIRS]
+    shown = rows[:MAX_PAIRS]
     sheet = Sheet(COLUMNS * ACROSS - 10, 20 + DOWN * -(-len(shown) // COLUMNS))
     straddling = sum(bool(row["straddles"]) for row in rows)
     count = f"{len(rows):,}, of which {straddling:,} straddle" if rows else "none"

@@ -1,0 +1,87 @@
+"""Whether two fingerprints show one picture, or only two pictures of one thing."""
+
+import cv2
+import numpy as np
+
+from vistax.images.fingerprints import SHAPE, SIDE
+
+BLANK = 0.3  # grey levels of detail over a whole picture
+FAINT = 2.0  # grey levels of local contrast, below which detail is not amplified
+# The largest local difference that a copy may show, as a share of its strongest contrast. Two
+# drawings of one symbol can correlate well, but a stroke differs somewhere.
+MAX_DIFFERENCE, MAX_DIFFERENCE_OF_CROP = 0.3, 0.2
+# A crop's scales and shifts are fitted, so it matches by chance more easily and must prove more.
+MIN_OVERLAP = 0.55  # the share of either picture that the other shows too
+MIN_DETAILED = 0.25  # the share of the overlap with detail: any straight stroke fits any other
+MAX_CONTRADICTED = 0.08  # the share with unrelated detail, such as the grain of two exposures
+# Pictures that are full of detail and match this well may differ in one place, as by a watermark.
+SURE_MATCH, SURE_DETAILED = 0.9, 0.75
+
+cv2.setNumThreads(1)
+
+
+def is_blank(picture: np.ndarray) -> bool:
+    """Plain or smoothly shaded: it would match every other such picture, or nothing."""
+    return bool(cv2.meanStdDev(_detail(picture.astype(np.float32))[4:-4, 4:-4])[1][0, 0] < BLANK)
+
+
+def whole_match(first: np.ndarray, second: np.ndarray) -> float:
+    """The match of two fingerprints as they lie, or 0 if they differ clearly anywhere."""
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    if _largest_difference(first, second) > MAX_DIFFERENCE:
+        return 0.0
+    return _match(_detail(first), _detail(second))
+
+
+def crop_match(
+    original: np.ndarray, copy: np.ndarray, scale: np.ndarray, shift: np.ndarray
+) -> float:
+    """The match where `alignment.align` laid the copy on the original, or 0 if it is no crop."""
+    corner = (SIDE - 1) / 2 * (1 - scale) + shift
+    # The copy's pixels that lie inside the original, give or take a third of a pixel.
+    low = np.clip(np.ceil(-corner / scale - 0.3), 0, SIDE).astype(int)
+    high = np.clip((SIDE - 1 - corner) / scale + 1.3, 0, SIDE).astype(int)
+    if np.maximum(high - low, 0).prod() / SIDE**2 * min(1, scale.prod()) < MIN_OVERLAP:
+        return 0.0
+    warp, flags = np.column_stack([np.diag(scale), corner]), cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    moved = cv2.warpAffine(
+        original.astype(np.float32), warp, SHAPE, None, flags, cv2.BORDER_REPLICATE
+    )
+    inside = np.s_[low[1] : high[1], low[0] : high[0]]
+    first, second = moved[inside], copy[inside].astype(np.float32)
+
+    a, b = _detail(first), _detail(second)
+    energy_a, energy_b, shared = (cv2.blur(product, (7, 7)) for product in (a * a, b * b, a * b))
+    weaker = np.minimum(energy_a, energy_b)
+    detailed = np.count_nonzero(weaker > 1) / weaker.size
+    contradicted = (weaker > 0.5) & (shared < 0.5 * np.sqrt(np.abs(energy_a * energy_b)))
+    if detailed < MIN_DETAILED or np.count_nonzero(contradicted) > MAX_CONTRADICTED * weaker.size:
+        return 0.0
+    match = _match(a, b)
+    sure = match >= SURE_MATCH and detailed >= SURE_DETAILED
+    return match if sure or _largest_difference(first, second) <= MAX_DIFFERENCE_OF_CROP else 0.0
+
+
+def _detail(picture: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (3, 3), 0.6) - cv2.GaussianBlur(picture, (7, 7), 1.3)
+
+
+def _match(first_detail: np.ndarray, second_detail: np.ndarray) -> float:
+    """The correlation of two pictures' detail, with equal contrast everywhere: or else any two
+    round things would match by their outlines."""
+    a, b = (
+        (detail / np.sqrt(np.abs(cv2.blur(detail * detail, (5, 5))) + FAINT**2)).ravel()
+        for detail in (first_detail, second_detail)
+    )
+    return min(1.0, float(a @ b / (np.sqrt((a @ a) * (b @ b)) + 1e-9)))
+
+
+def _largest_difference(first: np.ndarray, second: np.ndarray) -> float:
+    """At a scale that resizing and compression leave alone, whatever the overall contrast."""
+    bands = []
+    for picture in (first, second):
+        smooth = cv2.GaussianBlur(picture, (7, 7), 1.2)
+        spread = float(cv2.meanStdDev(smooth)[1][0, 0])
+        bands.append((smooth - cv2.blur(smooth, (9, 9))) / (spread + 1e-6))
+    strongest = max(np.abs(band).max() for band in bands)
+    return float(np.abs(bands[0] - bands[1]).max() / (strongest + 1e-6))

@@ -1,0 +1,196 @@
+"""Twins: copies of one picture or vector, found in time near linear in their number.
+
+Rows are searched in the order of their contents' hashes, so the groups do not depend on the order
+in which they come. docs/duplicates.md describes the method.
+"""
+
+import hashlib
+import mmap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from vistax.dataset.alignment import SIGNATURE_NORM, align, signatures
+from vistax.dataset.comparison import crop_match, is_blank, whole_match
+from vistax.dataset.linking import Link, link
+from vistax.seeds import generator
+
+# The default `min_match`. Shrinking and hard compression cost a grainy picture much of its match,
+# which can be forgiven where two pictures agree without any fitting.
+WHOLE_MATCH, CROP_MATCH = 0.65, 0.8
+# The cosine of two signatures, below which their pictures are not compared.
+WHOLE_LIKENESS, CROP_LIKENESS = 0.99, 0.7
+CROPS_TRIED = 2  # for each picture in a round
+SKETCH_LENGTH = 64  # longer vectors are searched by a random projection of this length
+MAX_TOLERANCE = 1e-3  # in standard deviations, between vectors that are as good as equal
+BYTES_AT_ONCE = 2**20
+
+
+class Twins(NamedTuple):
+    """The pairs connect each group of twins, but a large group's pairs are not all listed."""
+
+    pairs: np.ndarray  # (pairs, 2) two images' numbers, the lower first, sorted
+    matches: np.ndarray  # (pairs,) at most 1
+    blank: np.ndarray  # (images,) True for those with nothing to compare, which are in no pair
+
+
+def among_pictures(
+    fingerprints: np.ndarray, min_match: float | None = None, threads: int = 1
+) -> Twins:
+    """From (images, *SHAPE) fingerprints. A match is the correlation of their fine detail."""
+    min_whole, min_crop = (WHOLE_MATCH, CROP_MATCH) if min_match is None else (min_match,) * 2
+    blank = np.array([is_blank(each) for block in _blocks(fingerprints) for each in block], bool)
+    distinct, equal_pairs = _distinct(fingerprints, blank)
+    if len(distinct) < 2:
+        return _collect({}, distinct, equal_pairs, blank)
+    views = np.empty((len(distinct), *signatures(fingerprints[:1]).shape[1:]), np.int8)
+    for places, block in _blocks_of(fingerprints, distinct):
+        views[places] = signatures(block)
+
+    def confirm(queries: np.ndarray, others: np.ndarray, distances: np.ndarray) -> Iterator[Link]:
+        likeness = 1 - distances / (2 * SIGNATURE_NORM**2)
+        pictures = _read(fingerprints, distinct[queries])
+        close = np.flatnonzero(likeness[:, 0] >= WHOLE_LIKENESS)
+        for k, other in zip(close, _read(fingerprints, distinct[others[close, 0]]), strict=True):
+            if (match := whole_match(pictures[k], other)) >= min_whole:
+                yield queries[k], others[k, 0], match
+                likeness[k][others[k] == others[k, 0]] = -1
+        for _ in range(CROPS_TRIED):
+            tried = np.flatnonzero(likeness.max(axis=1) >= CROP_LIKENESS)
+            view = likeness[tried].argmax(axis=1)
+            chosen = others[tried, view]
+            likeness[tried] = np.where(others[tried] == chosen[:, None], -1, likeness[tried])
+            copies = _read(fingerprints, distinct[chosen])
+            for k, scale, shift in zip(*align(pictures[tried], copies, view), strict=True):
+                if (match := crop_match(pictures[tried[k]], copies[k], scale, shift)) >= min_crop:
+                    yield queries[tried[k]], chosen[k], match
+
+    return _collect(link(views, confirm, threads), distinct, equal_pairs, blank)
+
+
+def among_vectors(vectors: np.ndarray, min_match: float | None = None, threads: int = 1) -> Twins:
+    """From (images, length) vectors. A match is their cosine about the mean; zeros are blank.
+
+    Without `min_match`, twins are only the rows that are as good as equal in every column.
+    """
+    blank = np.array([some for block in _blocks(vectors) for some in block.any(axis=1)]) == 0
+    distinct, equal_pairs = _distinct(vectors, blank)
+    if len(distinct) < 2:
+        return _collect({}, distinct, equal_pairs, blank)
+    step = _rows_at_once(vectors)
+    parts = np.split(distinct, range(step, len(distinct), step))
+    mean = sum(_read(vectors, part).sum(axis=0, dtype=float) for part in parts) / len(distinct)
+    squares = sum(((_read(vectors, part) - mean) ** 2).sum(axis=0) for part in parts)
+    spread = np.sqrt(squares / len(distinct))
+    length = vectors.shape[1]
+    axes = np.eye(length) if length <= SKETCH_LENGTH else _random_axes(length)
+
+    def centred(rows: np.ndarray) -> np.ndarray:
+        return _read(vectors, rows) - mean
+
+    def standardised(rows: np.ndarray) -> np.ndarray:
+        return centred(rows) / np.where(spread > 0, spread, 1)
+
+    def unit(rows: np.ndarray) -> np.ndarray:
+        points = centred(rows)
+        return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-300)
+
+    placed = standardised if min_match is None else unit
+    sketches = np.concatenate([(placed(part) @ axes).astype(np.float32) for part in parts])
+    tolerance = _tolerance(sketches)
+
+    def confirm(queries: np.ndarray, others: np.ndarray, _: np.ndarray) -> Iterator[Link]:
+        a, b = distinct[queries], distinct[others[:, 0]]
+        if min_match is None:
+            twins = np.abs(standardised(a) - standardised(b)).max(axis=1) <= tolerance
+            a, b, queries, others = a[twins], b[twins], queries[twins], others[twins]
+        matches = np.minimum(np.einsum("ij,ij->i", unit(a), unit(b)), 1)
+        for query, other, match in zip(queries, others[:, 0], matches, strict=True):
+            if min_match is None or match >= min_match - 1e-9:
+                yield query, other, match
+
+    return _collect(link(sketches[:, None], confirm, threads), distinct, equal_pairs, blank)
+
+
+def group_numbers(count: int, pairs: np.ndarray) -> np.ndarray:
+    """(count,) a number that the images joined by any path of pairs share.
+
+    Groups are numbered from 0 in the order of their first images, so no pairs give 0, 1, 2...
+    """
+    if not len(pairs):
+        return np.arange(count)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(pairs), bool), tuple(np.transpose(pairs))), (count, count))
+    return connected_components(graph, directed=False)[1].astype(int)
+
+
+def _random_axes(length: int) -> np.ndarray:
+    return generator("twins", "sketch").standard_normal((length, SKETCH_LENGTH)) / np.sqrt(length)
+
+
+def _tolerance(sketches: np.ndarray) -> float:
+    """So small that hardly one pair of distinct points comes this close by chance, which happens
+    sooner the more points there are and the fewer dimensions they fill."""
+    strengths = np.linalg.svd(sketches[:1000], compute_uv=False)
+    dimensions = max(1, int(np.count_nonzero(strengths > 0.01 * strengths[0])))
+    return min(MAX_TOLERANCE, (0.001 / len(sketches) ** 2) ** (1 / dimensions))
+
+
+def _distinct(rows: np.ndarray, blank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each content, in the order of their hashes, and its pairs with the rest."""
+    hashes = b"".join(
+        hashlib.sha256(row.tobytes()).digest()[:16]
+        for block in _blocks(rows)
+        for row in block + 0  # which turns -0.0 into 0.0
+    )
+    searched = np.flatnonzero(~blank)
+    contents = np.frombuffer(hashes, "S16")[searched]
+    _, first, content = np.unique(contents, return_index=True, return_inverse=True)
+    pairs = np.column_stack([searched[first][content], searched])
+    return searched[first], pairs[pairs[:, 0] != pairs[:, 1]]
+
+
+def _collect(
+    links: dict[tuple[int, int], float],
+    distinct: np.ndarray,
+    equal_pairs: np.ndarray,
+    blank: np.ndarray,
+) -> Twins:
+    linked = distinct[np.array(list(links), int).reshape(-1, 2)]
+    pairs = np.concatenate([np.sort(linked, axis=1), equal_pairs])
+    matches = np.concatenate([list(links.values()), np.ones(len(equal_pairs))])
+    order = np.lexsort(pairs.T[::-1])
+    return Twins(pairs[order], matches[order], blank)
+
+
+def _rows_at_once(rows: np.ndarray) -> int:
+    return max(1, BYTES_AT_ONCE // max(1, rows[:1].nbytes))
+
+
+def _blocks(rows: np.ndarray) -> Iterator[np.ndarray]:
+    step = _rows_at_once(rows)
+    for start in range(0, len(rows), step):
+        yield _read(rows, np.arange(start, min(start + step, len(rows))))
+
+
+def _blocks_of(rows: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Places in `chosen` and the rows there, in the order in which the rows are stored."""
+    order, step = np.argsort(chosen), _rows_at_once(rows)
+    for start in range(0, len(order), step):
+        places = order[start : start + step]
+        yield places, _read(rows, chosen[places])
+
+
+def _read(rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """A copy of the chosen rows. A read-only memory map then lets go of its pages, which would
+    otherwise add up to the whole file in the job's memory."""
+    copy = np.asarray(rows[chosen])
+    owner: object = rows
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, mmap.mmap) and memoryview(owner).readonly and hasattr(owner, "madvise"):
+        owner.madvise(mmap.MADV_DONTNEED)
+    return copy
