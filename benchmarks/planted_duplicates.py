@@ -78,17 +78,18 @@ if __name__ == "__main__":
         columns, pictures = {}, np.empty((0, *SHAPE), np.uint8)
         for collection in COLLECTIONS if bench.data else COLLECTIONS[-1:]:
             # The thresholds were chosen on the other categories.
-            categories = sorted(bench.categories(collection).items())[1::2]
-            paths = [path for _, own in categories for path in sorted(own)]
+            names = sorted(folder.name for folder in bench.images(collection).iterdir())[1::2]
+            categories = bench.categories(collection)
+            paths = [path for name in names for path in sorted(categories.get(name, []))]
             own = np.array([fingerprint(path) for path in paths])
             sources, copies = planted(paths, bench.scratch, np.random.default_rng(0))
             columns[bench.title(collection)] = quality(own, sources, copies)
             pictures = np.concatenate([pictures, own])
-        names = ["images", *KINDS, "joined with nothing planted", "largest such group"]
+        headings = ["images", *KINDS, "joined with nothing planted", "largest such group"]
         print_table(
             "Planted copies that are in their source's group, in every second category.",
             ["", *columns],
-            zip(names, *columns.values(), strict=True),
+            zip(headings, *columns.values(), strict=True),
         )
         print_table(
             "The search alone, on a shuffle of those pictures, turned and mirrored.",

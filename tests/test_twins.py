@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from sklearn.datasets import load_iris, make_blobs
 
 from vistax.dataset import neighbours, twins
@@ -43,7 +43,7 @@ def same_groups(first, second):
 def test_copies_are_found_and_blanks_are_not(tmp_path):
     scenes = [scene(seed) for seed in range(30)]
     marked = scenes[5].copy()
-    marked.paste(255, (190, 160, 230, 170))
+    ImageDraw.Draw(marked).text((190, 160), "(c) 2020", 255)
     copies = [
         scenes[0].resize((96, 72)),
         scenes[1].resize((700, 400)),

@@ -10,12 +10,13 @@ FAINT = 2.0  # grey levels of local contrast, below which detail is not amplifie
 # The largest local difference that a copy may show, as a share of its strongest contrast. Two
 # drawings of one symbol can correlate well, but a stroke differs somewhere.
 MAX_DIFFERENCE, MAX_DIFFERENCE_OF_CROP = 0.3, 0.2
+MIN_LIKENESS = 0.99  # the cosine of the signatures of a picture and a plain copy
 # A crop's scales and shifts are fitted, so it matches by chance more easily and must prove more.
 MIN_OVERLAP = 0.55  # the share of either picture that the other shows too
 MIN_DETAILED = 0.25  # the share of the overlap with detail: any straight stroke fits any other
 MAX_CONTRADICTED = 0.08  # the share with unrelated detail, such as the grain of two exposures
-# Pictures that are full of detail and match this well may differ in one place, as by a watermark.
-SURE_MATCH, SURE_DETAILED = 0.9, 0.75
+# Pictures with this match and this much detail may differ in one place, as by a watermark.
+SURE_MATCH, SURE_DETAILED = 0.9, 0.5
 
 cv2.setNumThreads(1)
 
@@ -25,12 +26,18 @@ def is_blank(picture: np.ndarray) -> bool:
     return bool(cv2.meanStdDev(_detail(picture.astype(np.float32))[4:-4, 4:-4])[1][0, 0] < BLANK)
 
 
-def whole_match(first: np.ndarray, second: np.ndarray) -> float:
-    """The match of two fingerprints as they lie, or 0 if they differ clearly anywhere."""
+def whole_match(first: np.ndarray, second: np.ndarray, likeness: float) -> float:
+    """The match of two fingerprints as they lie, or 0 if they are no copies.
+
+    `likeness` is the cosine of their signatures.
+    """
     first, second = first.astype(np.float32), second.astype(np.float32)
-    if _largest_difference(first, second) > MAX_DIFFERENCE:
-        return 0.0
-    return _match(_detail(first), _detail(second))
+    a, b = _detail(first), _detail(second)
+    match = _match(a, b)
+    if match >= SURE_MATCH and _detailed(_local(a * a), _local(b * b)) >= SURE_DETAILED:
+        return match
+    alike = likeness >= MIN_LIKENESS and _largest_difference(first, second) <= MAX_DIFFERENCE
+    return match if alike else 0.0
 
 
 def crop_match(
@@ -51,11 +58,11 @@ def crop_match(
     first, second = moved[inside], copy[inside].astype(np.float32)
 
     a, b = _detail(first), _detail(second)
-    energy_a, energy_b, shared = (cv2.blur(product, (7, 7)) for product in (a * a, b * b, a * b))
-    weaker = np.minimum(energy_a, energy_b)
-    detailed = np.count_nonzero(weaker > 1) / weaker.size
-    contradicted = (weaker > 0.5) & (shared < 0.5 * np.sqrt(np.abs(energy_a * energy_b)))
-    if detailed < MIN_DETAILED or np.count_nonzero(contradicted) > MAX_CONTRADICTED * weaker.size:
+    energy_a, energy_b = _local(a * a), _local(b * b)
+    detailed = _detailed(energy_a, energy_b)
+    unrelated = _local(a * b) < 0.5 * np.sqrt(energy_a.clip(0) * energy_b.clip(0))
+    contradicted = np.count_nonzero(unrelated & (np.minimum(energy_a, energy_b) > 0.5)) / a.size
+    if detailed < MIN_DETAILED or contradicted > MAX_CONTRADICTED:
         return 0.0
     match = _match(a, b)
     sure = match >= SURE_MATCH and detailed >= SURE_DETAILED
@@ -64,6 +71,15 @@ def crop_match(
 
 def _detail(picture: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(picture, (3, 3), 0.6) - cv2.GaussianBlur(picture, (7, 7), 1.3)
+
+
+def _local(values: np.ndarray) -> np.ndarray:
+    return cv2.blur(values, (7, 7))
+
+
+def _detailed(first_energy: np.ndarray, second_energy: np.ndarray) -> float:
+    """The share of the area in which both pictures have over a grey level of detail."""
+    return float(np.count_nonzero(np.minimum(first_energy, second_energy) > 1) / first_energy.size)
 
 
 def _match(first_detail: np.ndarray, second_detail: np.ndarray) -> float:

@@ -20,7 +20,7 @@ from vistax.seeds import generator
 # which can be forgiven where two pictures agree without any fitting.
 WHOLE_MATCH, CROP_MATCH = 0.65, 0.8
 # The cosine of two signatures, below which their pictures are not compared.
-WHOLE_LIKENESS, CROP_LIKENESS = 0.99, 0.7
+WHOLE_LIKENESS, CROP_LIKENESS = 0.9, 0.7
 CROPS_TRIED = 2  # for each picture in a round
 SKETCH_LENGTH = 64  # longer vectors are searched by a random projection of this length
 MAX_TOLERANCE = 1e-3  # in standard deviations, between vectors that are as good as equal
@@ -53,7 +53,7 @@ def among_pictures(
         pictures = _read(fingerprints, distinct[queries])
         close = np.flatnonzero(likeness[:, 0] >= WHOLE_LIKENESS)
         for k, other in zip(close, _read(fingerprints, distinct[others[close, 0]]), strict=True):
-            if (match := whole_match(pictures[k], other)) >= min_whole:
+            if (match := whole_match(pictures[k], other, likeness[k, 0])) >= min_whole:
                 yield queries[k], others[k, 0], match
                 likeness[k][others[k] == others[k, 0]] = -1
         for _ in range(CROPS_TRIED):
@@ -74,7 +74,7 @@ def among_vectors(vectors: np.ndarray, min_match: float | None = None, threads: 
 
     Without `min_match`, twins are only the rows that are as good as equal in every column.
     """
-    blank = np.array([some for block in _blocks(vectors) for some in block.any(axis=1)]) == 0
+    blank = np.array([not row.any() for block in _blocks(vectors) for row in block], bool)
     distinct, equal_pairs = _distinct(vectors, blank)
     if len(distinct) < 2:
         return _collect({}, distinct, equal_pairs, blank)

@@ -1,6 +1,7 @@
 """The tables of twins and of blank images, and what each pair of twins straddles."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def with_identical_files(rows: Sequence[Row], searched: Sequence[Row], twins: Tw
 
 
 def blank_rows(rows: Sequence[Row], twins: Twins) -> list[dict[str, str]]:
-    return [{key: rows[k][key] for key in BLANK_COLUMNS} for k in np.flatnonzero(twins.blank)]
+    return [{key: row[key] for key in BLANK_COLUMNS} for row in compress(rows, twins.blank)]
 
 
 def pair_rows(
