@@ -117,6 +117,7 @@ def test_the_transformer_has_the_workflows_defaults():
         ({}, "a.jpg", "a list"),
         ({}, [], "empty"),
         ({}, np.zeros((5, 64)), "shape"),
+        ({}, np.zeros((308, 200, 3), np.uint8), r"a single image.*\[X\]"),
         ({}, np.zeros((2, 3, 20, 20)), "Image 0 has shape"),
         ({}, np.full((2, 20, 20), 200.0), "outside 0 to 1"),
     ],

@@ -161,10 +161,17 @@ def _learn(
 def _pictures(X: Any) -> list[Picture]:
     if isinstance(X, str | os.PathLike | Image.Image):
         raise UserError("X is a single path or image: give a list of them.")
+    # A stack of grey images that are all 1, 3 or 4 pixels wide is far less likely.
+    if getattr(X, "ndim", 1) == 3 and X.shape[2] in (1, 3, 4):
+        raise UserError(
+            f"X has shape {tuple(X.shape)}, which is a single image: give a list of images, "
+            "such as [X]."
+        )
     if getattr(X, "ndim", 1) == 2:
         if X.shape[1] != 1:
             raise UserError(
-                f"X has shape {X.shape}: give paths, or (images, height, width) pixels."
+                f"X has shape {X.shape}: give paths, or (images, height, width) pixels. If it is "
+                "a single grey image, give [X]."
             )
         X = np.asarray(X)[:, 0]  # a column of paths, as from ColumnTransformer
     if not (pictures := [_picture(number, image) for number, image in enumerate(X)]):
@@ -187,10 +194,10 @@ def _picture(number: int, image: Any) -> Picture:
         )
     if pixels.dtype == np.uint8:
         return pixels
-    most = 255 if pixels.dtype.kind in "iu" else 1
-    if pixels.dtype.kind not in "biuf" or not 0 <= pixels.min() <= pixels.max() <= most:
+    white = 255 if pixels.dtype.kind in "iu" else 1
+    if pixels.dtype.kind not in "biuf" or not 0 <= pixels.min() <= pixels.max() <= white:
         raise UserError(
-            f"Image {number} has values outside 0 to {most}: give integers from 0 to 255, or "
+            f"Image {number} has values outside 0 to {white}: give integers from 0 to 255, or "
             "floats from 0 to 1."
         )
-    return np.rint(pixels * (255 / most)).astype(np.uint8)
+    return np.rint(pixels * (255 / white)).astype(np.uint8)

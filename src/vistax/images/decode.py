@@ -5,6 +5,7 @@ import os
 import stat
 import threading
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,8 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from vistax.errors import UserError
+from vistax.images.deep_colour import has_deep_colour, read_deep_colour
+from vistax.images.profiles import to_srgb
 from vistax.images.suffixes import RAW_SUFFIXES, suffix_of
 from vistax.images.tones import as_seen
 
@@ -34,6 +37,7 @@ UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 TOO_LARGE = f"larger than the limit of {PIXEL_LIMIT // 10**6} million pixels"
 
 # Pillow's settings are global, so they are made once, before any thread reads a picture.
@@ -57,18 +61,19 @@ class UnreadableImage(UserError):
         return f"Cannot use the image {self.path!r}: {self.reason}."
 
 
-def read_picture(path: str | Path, max_side: int, colour: bool = False) -> np.ndarray:
+def read_picture(
+    path: str | Path, max_side: int, colour: bool = False, *, quick: bool = False
+) -> np.ndarray:
     """The upright picture as uint8: (height, width) grey, or (height, width, 3) RGB.
 
-    It is shrunk, but never enlarged, until its longer side is at most `max_side`.
+    It is shrunk, but never enlarged, until its longer side is at most `max_side`. With `quick`,
+    a JPEG is decoded at the smallest scale that still has that size. Its fine detail then differs
+    a little, so the pictures that one classifier sees must all be read in the same way.
     """
     with _open(path) as file:
         try:
-            with Image.open(file, formats=FORMATS) as image:
-                if image.width * image.height > PIXEL_LIMIT:
-                    raise Image.DecompressionBombError
-                with _turn if image.width * image.height > HUGE else contextlib.nullcontext():
-                    return np.array(render(image, max_side, "RGB" if colour else "L"))
+            with _image_in(file) as image:
+                return np.array(render(image, max_side, "RGB" if colour else "L", quick=quick))
         except MemoryError:
             raise  # the job's fault and not the file's: skipping would make results vary
         except Image.DecompressionBombError:
@@ -81,6 +86,28 @@ def read_picture(path: str | Path, max_side: int, colour: bool = False) -> np.nd
             detail = " ".join(str(error).split()) or type(error).__name__
             reason = "cut off" if "truncated" in detail.lower() else f"damaged or cut off: {detail}"
     raise UnreadableImage(path, reason)
+
+
+@contextlib.contextmanager
+def _image_in(file: BinaryIO) -> Iterator[Image.Image]:
+    """The file's image, from the library that reads it rightly."""
+    if file.read(4) in TIFF_STARTS:
+        from vistax.images.tiff import Tiff  # tifffile is slow to import
+
+        file.seek(0)
+        if not (tiff := Tiff(file)).is_ordinary:
+            # All bands are decoded, so every four of them count as one more picture.
+            with _room_for(max(tiff.pixels, tiff.samples // 4)):
+                yield tiff.picture()
+            return
+    with Image.open(file, formats=FORMATS) as image, _room_for(image.width * image.height):
+        yield read_deep_colour(image, file) if has_deep_colour(image, file) else image
+
+
+def _room_for(pixels: int) -> contextlib.AbstractContextManager[object]:
+    if pixels > PIXEL_LIMIT:
+        raise Image.DecompressionBombError
+    return _turn if pixels > HUGE else contextlib.nullcontext()
 
 
 def _open(path: str | Path) -> BinaryIO:
@@ -106,13 +133,21 @@ def _open(path: str | Path) -> BinaryIO:
     raise UnreadableImage(path, reason)
 
 
-def render(image: Image.Image, max_side: int, mode: str) -> Image.Image:
+def render(image: Image.Image, max_side: int, mode: str, *, quick: bool = False) -> Image.Image:
+    """The image as `read_picture` gives it, in `mode`: "L" or "RGB"."""
+    if (transform := to_srgb(image)) is None:
+        return _shrunk(image, max_side, mode, quick)
+    # Shrinking comes first, as the transform takes longer than decoding.
+    return transform.apply(_shrunk(image, max_side, "RGB", quick)).convert(mode)
+
+
+def _shrunk(image: Image.Image, max_side: int, mode: str, quick: bool) -> Image.Image:
     # The size comes from the header, so that it does not depend on the shortcut below.
     stored = image.size
-    scale = min(1.0, max_side / max(stored))
-    if image.format in ("JPEG", "MPO") and scale <= 1 / 4:
-        # JPEG decodes at 1/2, 1/4 or 1/8 for less; twice the final size leaves room to antialias.
-        image.draft(mode, _scaled(stored, 2 * scale))
+    # JPEG decodes at 1/2, 1/4 or 1/8 for less; twice the final size leaves room to antialias.
+    decoded_scale = (1 if quick else 2) * max_side / max(stored)
+    if image.format in ("JPEG", "MPO") and decoded_scale <= 1 / 2:
+        image.draft(mode, _scaled(stored, decoded_scale))
     else:
         image.load()
         stored = image.size  # some formats turn themselves upright as they load

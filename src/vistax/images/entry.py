@@ -10,6 +10,7 @@ PARTS = {
     **dict.fromkeys(("test", "testing"), "test"),
     **dict.fromkeys(("val", "valid", "validation"), "val"),
 }
+MASK = "a segmentation mask"  # how the reason of a mask begins
 
 
 class Entry(NamedTuple):

@@ -9,14 +9,14 @@ def _words(text: str) -> frozenset[str]:
 RAW_SUFFIXES = _words("3fr arw cr2 cr3 crw dng iiq nef nrw orf pef raf rw2 sr2 srw x3f")
 UNSUPPORTED_SUFFIXES = _words("dcm emf eps exr hdr jxl svg svgz wmf")
 PICTURE_SUFFIXES = (RAW_SUFFIXES | UNSUPPORTED_SUFFIXES) | _words(
-    "apng avif bmp dds dib gif heic heif hif ico j2c j2k jfif jif jp2 jpe jpeg jpf jpg jpx mpo "
+    "apng avif bmp btf dds dib gif heic heif hif ico j2c j2k jfif jif jp2 jpe jpeg jpf jpg jpx mpo "
     "pbm pcx pfm pgm pjpeg png pnm ppm psd qoi ras sgi tga tif tiff webp xbm"
 )
 # These are never opened: backups do hold pictures, and annotations can number millions.
 OTHER_SUFFIXES = _words(
-    "aae avi backup bak crdownload csv db download gz htm html identifier ini json lnk log mat "
-    "md mov mp4 npy npz old orig part partial pdf py swp tar thm tmp tsv txt url xlsx xml xmp "
-    "yaml yml zip"
+    "aae avi backup bak crdownload csv db download gz htm html identifier ini json jsonl lnk log "
+    "mat md mov mp4 npy npz old orig part partial pdf py swp tar thm tmp tsv txt url xlsx xml "
+    "xmp yaml yml zip"
 )
 
 

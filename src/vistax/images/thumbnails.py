@@ -12,7 +12,7 @@ QUALITY = 75
 
 def thumbnail(path: str | Path, side: int) -> bytes:
     """The upright picture as a JPEG with no metadata, at most `side` pixels either way."""
-    picture = Image.fromarray(read_picture(path, side, colour=True))
+    picture = Image.fromarray(read_picture(path, side, colour=True, quick=True))
     jpeg = io.BytesIO()
     picture.save(jpeg, "JPEG", quality=QUALITY, optimize=True)
     return jpeg.getvalue()

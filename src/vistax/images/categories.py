@@ -1,0 +1,81 @@
+"""Which folders are a collection's categories: the top ones, or the deepest."""
+# ruff: noqa: PTH118, PTH206
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vistax.images.files import contents, walk_folders, with_pictures
+from vistax.images.folder_names import names_masks, names_pictures
+from vistax.images.masks import MaskFinder
+
+Place = tuple[str, ...]  # the names of the folders that lead down to a category's folder
+
+
+class Layout(NamedTuple):
+    """What lies under a collection's root, or under one part of its split."""
+
+    root: str
+    places: list[Place]
+    strays: list[str]  # the paths of pictures that lie beside category folders
+    mask_folders: list[str]  # the paths of folders of masks that lie beside category folders
+
+
+def top_layout(root: str) -> Layout:
+    pictures, folders = contents(root)
+    masks = MaskFinder().among_folders(root, folders)
+    places = [(name,) for name in folders if name not in masks]
+    return Layout(root, places, _paths(root, pictures), _paths(root, masks))
+
+
+def deepest_layout(root: str) -> Layout:
+    """The folders that hold pictures and no further category.
+
+    Folders named like `images`, and folders of masks, belong to the category that holds them.
+    """
+    layout, finder = top_layout(root), MaskFinder()
+    places = []
+    for (top,) in layout.places:
+        start = os.path.join(root, top)
+        for path, pictures, folders in walk_folders(start, max_pictures=1):
+            masks = finder.among_folders(path, folders)
+            filled = with_pictures(path, (name for name in folders if name not in masks))
+            if any(not _only_pictures(os.path.join(path, name), name) for name in filled):
+                folders[:] = filled
+                layout.strays.extend(_paths(path, contents(path)[0]) if pictures else ())
+                layout.mask_folders.extend(_paths(path, masks))
+            else:
+                folders.clear()
+                if filled or pictures != []:
+                    places.append((top, *path[len(start) :].split(os.sep)[1:]))
+    return layout._replace(places=places)
+
+
+def _only_pictures(path: str, name: str) -> bool:
+    if not names_pictures(name):
+        return False
+    inner = next(walk_folders(path, max_pictures=0), (path, None, []))[2]
+    return not with_pictures(path, (name for name in inner if not names_masks(name)), 1)
+
+
+def category_names(train: Iterable[Place], test: Iterable[Place] = ()) -> dict[Place, str]:
+    """Each folder's own name or, where names recur, as much of its path as tells it apart.
+
+    A test folder may leave out groups: `fox` is the category of the training folder `Canidae/fox`.
+    """
+    places, test = dict.fromkeys(train), list(test)
+    endings = Counter(place[start:] for place in places for start in range(len(place)))
+    whole = {place[start:]: place for place in places for start in range(len(place))}
+    same_as = {place: whole[place] for place in test if endings[place] == 1}
+    places.update(dict.fromkeys(place for place in test if place not in same_as))
+    endings = Counter(place[start:] for place in places for start in range(len(place)))
+    names = {}
+    for place in places:
+        shortest_first = (place[start:] for start in reversed(range(len(place))))
+        names[place] = "/".join(next((end for end in shortest_first if endings[end] == 1), place))
+    return names | {place: names[other] for place, other in same_as.items()}
+
+
+def _paths(folder: str, names: Iterable[str]) -> list[str]:
+    return [os.path.join(folder, name) for name in names]

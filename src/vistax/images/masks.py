@@ -1,0 +1,154 @@
+"""Find the segmentation masks that lie among a collection's pictures.
+
+A name alone does not make a mask: `masks/` may be a category, and `anna_mask.jpg` a portrait.
+A mask also belongs to a picture nearby, and is made of flat areas. Only a few files of each
+kind are decoded to check this, so that listing stays fast.
+"""
+# ruff: noqa: PTH118
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from vistax.errors import UserError
+from vistax.images.entry import MASK, Entry
+from vistax.images.files import contents, subfolders, walk_pictures, with_pictures
+from vistax.images.folder_names import MASK_WORD, mentions_masks, names_masks, names_pictures
+
+# What marks a mask's name: in "x_mask_2" and "x.seg"; in "mask_x"; in "x_mask_001" for "x_001".
+MARKS = tuple(
+    re.compile(pattern.format(MASK_WORD))
+    for pattern in (r"[ _.-]*{}(?:[ _.-]*\d+)?$", "^{}[ _.-]*", "[ _.-]{}(?=[ _.-])")
+)
+# What a picture's name may have in place of that mark, as in "x_image" beside "x_mask".
+PICTURE_MARK = re.compile(r"[ _.-]*(?:image|img|rgb|sat)$|^(?:image|img)[ _.-]*")
+SAMPLE = 3
+SAMPLE_SIDE = 512
+MAX_MASK_LEVELS = 16
+MIN_FLAT_SHARE = 0.7  # of a mask's pixels equal their neighbour, even after JPEG
+
+
+class Look(NamedTuple):
+    shape: tuple[int, ...]
+    is_flat: bool
+
+
+class MaskFinder:
+    """Judges the folders of one category, and remembers how each kind of mask looked."""
+
+    def __init__(self, stop_in_doubt: bool = True) -> None:
+        self.stop_in_doubt = stop_in_doubt
+        self._flat: dict[str, bool | None] = {}
+
+    def among_files(self, folder: str, pictures: Sequence[str]) -> dict[str, str]:
+        """The masks among the folder's pictures, each with the name of its picture."""
+        if not mentions_masks("/".join(pictures)):
+            return {}
+        pairs = _owners(filter(mentions_masks, pictures), pictures, may_share_name=False)
+        if not pairs:
+            return {}
+        paths = [os.path.join(folder, name) for name in islice(pairs, SAMPLE)]
+        if self._looks_flat("", paths) is False:
+            if len(pairs) >= SAMPLE and 3 * len(pairs) >= len(pictures):
+                self._doubt(paths[0])
+            return {}
+        # A mask whose picture was deleted is still a mask.
+        paired = {*pairs, *pairs.values()}
+        marked = [n for n in pictures if n not in paired and MARKS[0].search(_stem(n))]
+        orphans = (n for n in marked[: len(pairs)] if _are_flat([os.path.join(folder, n)]))
+        return pairs | dict.fromkeys(orphans, "a missing image")
+
+    def among_folders(self, folder: str, inner: Sequence[str]) -> list[str]:
+        """Those of the folder's subfolders that hold masks of the pictures beside them."""
+        suspects = [name for name in inner if names_masks(name)]
+        others = [name for name in inner if name not in suspects]
+        return [name for name in suspects if self._holds_masks(folder, name, others)]
+
+    def _holds_masks(self, folder: str, name: str, others: list[str]) -> bool:
+        path = os.path.join(folder, name)
+        sample = list(islice(walk_pictures(path), SAMPLE))
+        if not sample:
+            return False
+        filled = with_pictures(folder, others, 2)
+        beside = filled if all(map(names_pictures, filled)) else []  # as in images/ and masks/
+        nearby = chain(contents(folder)[0], _walk(folder, beside))
+        paired = 2 * len(_owners(sample, nearby)) > len(sample)
+        mirrors = len(set(subfolders(path)).intersection(others)) > 1
+        if paired or beside or mirrors:
+            flat = self._looks_flat(name, sample)
+            if flat is False and paired:
+                self._doubt(sample[0])
+            return flat is not False
+        # Numbered files pair up by chance with those of any neighbour, so here the pixels must
+        # tell: a mask is flat, and its picture is not, but has the same shape.
+        if not _are_flat(sample):
+            return False
+        likely = [other for other in others if names_pictures(other) or name.startswith(other)]
+        owners = _owners(sample, _walk(folder, likely or others))
+        looks = [(_look(mask), _look(owner)) for mask, owner in owners.items()]
+        fitting = [m and p and m.shape == p.shape and not p.is_flat for m, p in looks]
+        return 2 * sum(map(bool, fitting)) > len(sample)
+
+    def _looks_flat(self, kind: str, paths: list[str]) -> bool | None:
+        if kind not in self._flat:
+            self._flat[kind] = _are_flat(paths)
+        return self._flat[kind]
+
+    def _doubt(self, path: str) -> None:
+        if self.stop_in_doubt:
+            raise UserError(
+                f"{path!r} and others like it are named as masks of the images beside them, but "
+                "look like photographs. If they are masks, move them out of the collection; if "
+                "they are images to learn from, list the images in a table of paths and labels."
+            )
+
+
+def masks_under(folder: str) -> Iterator[Entry]:
+    """An entry for each file in a folder of masks."""
+    return (Entry(path, "", "", reason=MASK) for path in walk_pictures(folder))
+
+
+def _walk(folder: str, names: Iterable[str]) -> Iterator[str]:
+    return chain.from_iterable(walk_pictures(os.path.join(folder, name)) for name in names)
+
+
+def _stem(path: str) -> str:
+    name = path.rpartition(os.sep)[2].lower()
+    return name.rpartition(".")[0] or name
+
+
+def _owners(
+    masks: Iterable[str], pictures: Iterable[str], may_share_name: bool = True
+) -> dict[str, str]:
+    """For each mask that is named after one of the pictures, that picture."""
+    stems = {_stem(picture): picture for picture in pictures}
+    known = {PICTURE_MARK.sub("", stem): picture for stem, picture in stems.items()}
+    known |= {picture.rpartition(os.sep)[2].lower(): picture for picture in stems.values()} | stems
+    owners = {}
+    for mask in masks:
+        stem = _stem(mask)
+        for name in chain([stem], (mark.sub("", stem, count=1) for mark in MARKS)):
+            if name in known and (may_share_name or name != stem):
+                owners[mask] = known[name]
+                break
+    return owners
+
+
+def _are_flat(paths: Iterable[str]) -> bool | None:
+    """Whether most of the pictures consist of flat areas; None if none can be read."""
+    verdicts = [look.is_flat for look in map(_look, paths) if look]
+    return 2 * sum(verdicts) > len(verdicts) if verdicts else None
+
+
+def _look(path: str) -> Look | None:
+    from vistax.images.decode import UnreadableImage, read_picture  # slow, and seldom needed
+
+    try:
+        grey = read_picture(path, SAMPLE_SIDE)
+    except UnreadableImage:
+        return None
+    has_few_levels = len(set(grey.tobytes())) <= MAX_MASK_LEVELS
+    flat_pixels = int((grey[:, 1:] == grey[:, :-1]).sum())
+    return Look(grey.shape, has_few_levels or flat_pixels >= MIN_FLAT_SHARE * grey.size)

@@ -1,0 +1,109 @@
+"""Read the TIFF files of microscopes, scanners and satellites: deep, planar or with many bands."""
+
+import logging
+import math
+from typing import Any, BinaryIO
+
+import numpy as np
+import tifffile
+from PIL import ExifTags, Image
+from tifffile import EXTRASAMPLE, PHOTOMETRIC
+
+from vistax.images.depth import eight_bits, from_bands
+
+MODES = {
+    PHOTOMETRIC.MINISWHITE: "L",
+    PHOTOMETRIC.MINISBLACK: "L",
+    PHOTOMETRIC.RGB: "RGB",
+    PHOTOMETRIC.SEPARATED: "CMYK",
+}
+ALPHAS = {EXTRASAMPLE.ASSOCALPHA: "a", EXTRASAMPLE.UNASSALPHA: "A"}  # as Pillow's modes end
+# tifffile saves an array of (height, width, bands) as one page for each row, unless told otherwise.
+MAX_BANDS_IN_ROWS = 16
+
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # damaged metadata
+
+
+class Tiff:
+    """The first picture of a TIFF file. Only its header is read until `picture` is called."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        tiff = tifffile.TiffFile(file, _multifile=False)  # never open the files that it names
+        if not tiff.pages:
+            raise ValueError("it holds no picture")
+        self._file_size = tiff.filehandle.size
+        self._first: Any = tiff.pages.first
+        self._pages, self._pages_are_rows = [self._first], False
+        if self._first.ndim == 2 and (tiff.is_shaped or tiff.is_imagej or tiff.is_ome):
+            self._find_bands(tiff.series[0])
+        self.samples = self._first.size * len(self._pages)
+        self.pixels = self._first.imagewidth * self._first.imagelength
+        if self._pages_are_rows:
+            self.pixels = self._first.imagelength * len(self._pages)
+
+    def _find_bands(self, series: Any) -> None:
+        """Find the further pages that the file's description makes part of the first picture."""
+        axes, shape = series.axes, series.shape
+        if "C" in axes[:-2]:
+            channel = axes.index("C")
+            stride = math.prod(shape[channel + 1 : -2])
+            pages = [series[band * stride] for band in range(min(3, shape[channel]))]
+            self._pages = [page for page in pages if page is not None]
+        elif axes in ("QYX", "YXS", "YXC") and shape[2] <= MAX_BANDS_IN_ROWS < min(shape[:2]):
+            self._pages, self._pages_are_rows = list(series), True
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether Pillow reads it rightly: 8 bits, interleaved, with only colours and alpha."""
+        page = self._first
+        if page.photometric not in MODES or page.bitspersample < 8:
+            return True
+        bands = len(MODES[page.photometric] + self._alpha())
+        in_one_plane = len(self._pages) == 1 and page.shaped[0] == 1
+        return page.dtype == np.uint8 and page.samplesperpixel == bands and in_one_plane
+
+    def _alpha(self) -> str:
+        page = self._first
+        mode = MODES[page.photometric]
+        if mode == "CMYK" or page.samplesperpixel != len(mode) + 1:
+            return ""
+        if page.extrasamples:
+            return ALPHAS.get(page.extrasamples[0], "")
+        return "A" if mode == "RGB" else ""  # as OpenCV writes it
+
+    def picture(self) -> Image.Image:
+        """The picture in 8 bits. Of several bands, the first three are red, green and blue."""
+        page, samples = self._first, self._read()
+        mode, alpha = MODES[page.photometric], self._alpha()
+        if mode == "L" and not alpha and samples.shape[2] > 1:
+            mode = "RGB"
+        colour = samples[..., : len(mode)]
+        if "GDAL_NODATA" in page.tags:
+            missing = np.nan if colour.dtype.kind == "f" else 0
+            colour = np.where(colour == page.nodata, missing, colour)
+        states_depth = page.bitspersample % 8 or (mode == "CMYK" and colour.dtype.kind == "u")
+        colour = eight_bits(colour, 2**page.bitspersample - 1 if states_depth else None)
+        if page.photometric == PHOTOMETRIC.MINISWHITE:
+            colour = 255 - colour
+        if colour.shape[2] == 2:  # two bands leave blue dark
+            colour = np.pad(colour, ((0, 0), (0, 0), (0, 1)))
+        picture = from_bands(mode + alpha, colour, samples[..., -1] if alpha else None)
+        if alpha == "a":
+            picture = picture.convert(f"{mode}A")
+        picture.info["icc_profile"] = page.iccprofile
+        picture.getexif()[ExifTags.Base.Orientation] = page.tags.valueof("Orientation", 1)
+        return picture
+
+    def _read(self) -> np.ndarray:
+        """(height, width, bands)"""
+        planes = []
+        for page in self._pages:
+            ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
+            if max(ends, default=0) > self._file_size:
+                raise ValueError("truncated")
+            # Unsqueezed, the axes are (planar bands, depth, height, width, interleaved bands).
+            block = page.asarray(squeeze=False, maxworkers=1)[:, 0]
+            planes.append(block[0] if len(block) == 1 else np.moveaxis(block[..., 0], 0, -1))
+        if self._pages_are_rows:
+            return np.stack(planes)[..., 0]
+        return planes[0] if len(planes) == 1 else np.dstack(planes)
