@@ -41,6 +41,7 @@ class MaskFinder:
     def __init__(self, stop_in_doubt: bool = True) -> None:
         self.stop_in_doubt = stop_in_doubt
         self._flat: dict[str, bool | None] = {}
+        self._fits: dict[tuple[str, ...], bool] = {}
 
     def among_files(self, folder: str, pictures: Sequence[str]) -> dict[str, str]:
         """The masks among the folder's pictures, each with the name of its picture."""
@@ -81,15 +82,10 @@ class MaskFinder:
             if flat is False and paired:
                 self._doubt(sample[0])
             return flat is not False
-        # Numbered files pair up by chance with those of any neighbour, so here the pixels must
-        # tell: a mask is flat, and its picture is not, but has the same shape.
-        if not _are_flat(sample):
-            return False
         likely = [other for other in others if names_pictures(other) or name.startswith(other)]
-        owners = _owners(sample, _walk(folder, likely or others))
-        looks = [(_look(mask), _look(owner)) for mask, owner in owners.items()]
-        fitting = [m and p and m.shape == p.shape and not p.is_flat for m, p in looks]
-        return 2 * sum(map(bool, fitting)) > len(sample)
+        if (kind := (name, *others)) not in self._fits:
+            self._fits[kind] = _fit_their_pictures(sample, _walk(folder, likely or others))
+        return self._fits[kind]
 
     def _looks_flat(self, kind: str, paths: list[str]) -> bool | None:
         if kind not in self._flat:
@@ -134,6 +130,18 @@ def _owners(
                 owners[mask] = known[name]
                 break
     return owners
+
+
+def _fit_their_pictures(masks: list[str], pictures: Iterable[str]) -> bool:
+    """Whether most of the masks are flat, and named after a picture of their shape that is not.
+
+    Numbered files pair up by chance with those of any neighbour, so the pixels must tell.
+    """
+    if not _are_flat(masks):
+        return False
+    looks = [(_look(mask), _look(owner)) for mask, owner in _owners(masks, pictures).items()]
+    fitting = [m.shape == p.shape and not p.is_flat for m, p in looks if m and p]
+    return 2 * sum(fitting) > len(masks)
 
 
 def _are_flat(paths: Iterable[str]) -> bool | None:
