@@ -8,6 +8,7 @@ from workflows import ROOT
 from vistax.figures.catalogue import FIGURES
 
 LAYERS = [
+    ["tables"],
     *(["images"], ["dataset"], ["features"], ["match"], ["classify"], ["taxonomy"], ["search"]),
     ["unsupervised", "experiments", "analyses"],
     *(["figures"], ["settings"], ["workflow"], ["estimators", "cli"]),

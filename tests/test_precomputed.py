@@ -1,6 +1,7 @@
 """The user's own vectors."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.svm import SVC
 from workflows import planned, result, snakemake
@@ -10,6 +11,7 @@ from vistax.errors import UserError
 from vistax.features import precomputed
 from vistax.features.extract import extract_file
 from vistax.features.vector_labels import entries, open_labelled
+from vistax.images.entry import Entry
 from vistax.workflow.plan import Plan
 
 LABELS = np.repeat(["ant", "bee, worker", "cat"], 12)
@@ -40,9 +42,9 @@ def plan_of(tmp_path, monkeypatch):
         ({"vectors": changed(VECTORS, (35, 0), np.inf)}, "row 35 .* infinite"),
         ({"labels": LABELS[1:]}, "36 vectors, but there are 35 labels"),
         ({"vectors": VECTORS.T}, "5 vectors, but there are 36 labels"),
-        ({"labels": LABELS.astype(object)}, r"astype\(str\)"),
+        ({"labels": LABELS.astype(object)}, "dtype=str"),
         ({"labels": changed(LABELS, 4, "")}, "row 4 .* no label"),
-        ({"labels": np.eye(36)}, "one value for each row"),
+        ({"labels": np.eye(36) / 2}, "one value for each row"),
         ({"labels": np.zeros(36)}, "fewer than two categories"),
         ({"names": np.arange(36) % 30}, "rows 0 and 30"),
         ({"vectors": VECTORS[:, 0]}, "a matrix of numbers"),
@@ -79,7 +81,56 @@ def test_labels_come_in_any_of_three_forms(tmp_path):
     (tmp_path / "l.csv").write_text("File name,Label\n" + rows)
     for name in ("l.npy", "l.txt", "l.csv"):
         found = entries(open_labelled(str(tmp_path / "v.npy"), str(tmp_path / name)), 36)
-        assert found == [(f"row{k}", label, "") for k, label in enumerate(LABELS)]
+        assert found == [Entry(f"row{k}", label, "") for k, label in enumerate(LABELS)]
+
+
+@pytest.mark.parametrize("labels", [LABELS, np.arange(36) // 12, 2 - np.arange(36) // 12])
+@pytest.mark.parametrize("name", [None, "animal", "label"])
+@pytest.mark.parametrize("form", [{}, {"index": False}, {"index": False, "header": False}])
+def test_a_series_is_read_however_pandas_wrote_it(tmp_path, labels, name, form):
+    np.save(tmp_path / "v.npy", VECTORS)
+    pd.Series(labels, name=name).to_csv(tmp_path / "l.csv", **form)
+    file = open_labelled(str(tmp_path / "v.npy"), str(tmp_path / "l.csv"))
+    assert file.columns == {"labels": list(map(str, labels))}
+
+
+@pytest.mark.parametrize("shape", [(36, 1, 1, 5), (36, 5, 1, 1), (36, 1, 5)])
+def test_pooled_embeddings_and_one_hot_labels_are_read(tmp_path, shape):
+    np.savez(tmp_path / "v.npz", x=VECTORS.reshape(shape), y=np.eye(3)[np.arange(36) // 12])
+    file = open_labelled(str(tmp_path / "v.npz"), None)
+    np.testing.assert_array_equal(file.vectors(), VECTORS)
+    assert file.columns["labels"] == list("0" * 12 + "1" * 12 + "2" * 12)
+    pd.get_dummies(LABELS).to_csv(tmp_path / "l.csv")
+    file = open_labelled(str(tmp_path / "v.npz"), str(tmp_path / "l.csv"))
+    assert file.columns["labels"] == list(LABELS)
+
+
+def test_the_advice_on_python_objects_works(plan_of):
+    frame = pd.DataFrame({"labels": LABELS, "vectors": list(VECTORS)})
+    with pytest.raises(
+        UserError, match=r"list\(labels\), dtype=str.*list\(vectors\), dtype='float32"
+    ):
+        plan_of(**frame)
+    labels, vectors = (
+        np.array(list(frame.labels), dtype=str),
+        np.array(list(frame.vectors), dtype="float32"),
+    )
+    assert plan_of(labels=labels, vectors=vectors).source.category_sizes == [12, 12, 12]
+
+
+def test_a_pytorch_file_is_called_one(tmp_path):
+    with pytest.raises(UserError, match="is a PyTorch file"):
+        open_labelled(str(tmp_path / "v.pt"), None)
+
+
+def test_groups_come_from_an_array_or_a_column(tmp_path):
+    groups, path = [f"p{k // 3}" for k in range(36)], str(tmp_path / "v.npz")
+    np.savez(path, vectors=VECTORS, labels=LABELS, patient=groups)
+    pd.DataFrame({"label": LABELS, "burst": groups}).to_csv(tmp_path / "l.csv")
+    for table, column in ((None, "patient"), (str(tmp_path / "l.csv"), "burst")):
+        assert [row.group for row in entries(open_labelled(path, table, column), 36)] == groups
+    with pytest.raises(UserError, match="group_column='burst' is no array"):
+        open_labelled(path, None, "burst")
 
 
 def test_rows_are_found_by_their_images_paths():

@@ -1,5 +1,6 @@
 import argparse
 import io
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from vistax.cli import taxonomy as command
 from vistax.errors import UserError
-from vistax.tables import read_table
-from vistax.taxonomy.mistakes import read_mistakes
+from vistax.tables import mistakes, read_table
 from vistax.taxonomy.newick import read_newick
 
 NAMES = ["bus", "car", "cat, big", "dog"]
@@ -21,6 +21,26 @@ FRAME = pd.DataFrame(COUNTS, NAMES, NAMES)
 TRUE, GUESS = (np.repeat(axis.ravel(), COUNTS.ravel()) for axis in np.indices(COUNTS.shape))
 LABELS = pd.DataFrame({"y_true": np.take(NAMES, TRUE), "y_pred": np.take(NAMES, GUESS)})
 WITH_TOTALS = pd.crosstab(LABELS.y_true, LABELS.y_pred, margins=True)
+
+ERRORS = COUNTS - np.diag(COUNTS.diagonal())
+RECALL = (COUNTS.diagonal() / COUNTS.sum(axis=1)).round(3)
+WEKA = "=== Confusion Matrix ===\n\n  a  b  c  d   <-- classified as\n" + "".join(
+    f" {' '.join(map(str, row))} |  {letter} = {name}\n"
+    for row, letter, name in zip(COUNTS, "abcd", NAMES, strict=True)
+)
+
+
+def with_margin(frame, name, cells):
+    """The frame with one more row and column, which hold the sums of `cells`."""
+    frame = frame.copy()
+    frame.loc[name] = [*cells.sum(axis=0), *[np.nan] * (frame.shape[1] - len(cells))]
+    frame[name] = [*cells.sum(axis=1), *[np.nan] * (len(frame) - len(cells) - 1), cells.sum()]
+    return frame
+
+
+def read_mistakes(*arguments, **options):
+    names, confusion = mistakes.read_mistakes(*arguments, **options)
+    return names, confusion.toarray()
 
 
 def savetxt(array, **options):
@@ -49,6 +69,33 @@ NAMED = {
     "capitals": FRAME.rename(columns=str.upper).to_csv(),
     "totals": WITH_TOTALS.to_csv(),
     "foreign totals": WITH_TOTALS.to_csv().replace("All", "Gesamt"),
+    "totals first": WITH_TOTALS.iloc[[4, 0, 1, 2, 3], [4, 0, 1, 2, 3]].to_csv(),
+    "errors": with_margin(FRAME, "-err.-", ERRORS).to_csv(),
+    "foreign errors": with_margin(FRAME, "Fehler", ERRORS).to_csv(),
+    "errors beside": FRAME.assign(missed=ERRORS.sum(axis=1)).to_csv(),
+    "errors and totals": with_margin(with_margin(FRAME, "-err.-", ERRORS), "-n-", COUNTS).to_csv(
+        na_rep="NA"
+    ),
+    "foreign recall": FRAME.assign(Summe=20, Trefferquote=100 * RECALL + 0.01).to_csv(),
+    "scores as text": FRAME.assign(Error=1 - RECALL, Rate="6 / 20").to_csv(),
+    "rows say predicted": FRAME.T.add_prefix("true_").add_prefix("pred_", axis=0).to_csv(),
+    "rows alone say predicted": FRAME.T.add_suffix(" (predicted)", axis=0).to_csv(),
+    "columns alone say true": FRAME.T.add_prefix("Actual: ").to_csv(),
+    "prefixes and totals": with_margin(
+        FRAME.T.add_prefix("true ").add_prefix("pred. ", axis=0), "Total", COUNTS.T
+    ).to_csv(),
+    "corner says predicted": FRAME.T.to_csv(index_label="Predicted"),
+    "corner says both": FRAME.to_csv(index_label="Actual \\ Predicted"),
+    "corner says both, turned": FRAME.T.to_csv(index_label="pred/true"),
+    "corner over a title": FRAME.to_csv(index_label="Predicted").replace("\n", "\nActual\n", 1),
+    "title over the columns": ",Reference\n" + FRAME.T.to_csv(),
+    "titles in merged cells": ",,Actual\n,"
+    + FRAME.T.to_csv().replace("\n", "\n,").replace(",bus,14", "Predicted,bus,14"),
+    "dots for blanks": FRAME.rename(columns={"cat, big": "cat..big"}).to_csv(),
+    "weka": WEKA,
+    "row numbers": LABELS.to_csv(index_label="n"),
+    "shuffled row numbers": LABELS.sample(frac=1, random_state=0).to_csv(index_label="n"),
+    "counts named n": LABELS.value_counts().rename("n").to_csv(),
     "recall": FRAME.assign(Recall=0.7).to_csv(),
     "pivot table": "Count,Column labels\n" + FRAME.replace(0, np.nan).to_csv(index_label="Rows"),
     "title and note": "Run 7\n\n" + FRAME.to_csv() + "\nMade in May\n",
@@ -107,8 +154,27 @@ def test_a_category_may_be_missing_from_either_side(file, caplog):
     assert "look alike, but are kept apart: 'bee', 'Bee'" in caplog.text
 
 
-def test_a_category_may_be_called_all(file):
-    assert read_mistakes(file(",ALL,AML,CLL\nALL,9,1,0\nAML,2,8,0\nCLL,1,1,7\n"))[0][0] == "ALL"
+@pytest.mark.parametrize("name", ["ALL", "sum", "n", "error", "hat", "guess", "output", "pred_x"])
+@pytest.mark.parametrize("place", [0, 3])
+@pytest.mark.parametrize("totals", [False, True])
+def test_a_category_may_be_named_like_a_margin_or_a_heading(file, name, place, totals):
+    names = [*NAMES[:place], name, *NAMES[place + 1 :]]
+    frame = pd.DataFrame(COUNTS, names, names)
+    frame = with_margin(frame, "Total", COUNTS) if totals else frame
+    found, confusion = read_mistakes(file(frame.to_csv(index_label="true")))
+    assert (found, confusion.tolist()) == (names, COUNTS.tolist())
+
+
+@pytest.mark.parametrize("normalize", ["index", "columns", "all"])
+def test_the_margins_of_rates_are_left_out(file, normalize):
+    frame = pd.crosstab(LABELS.y_true, LABELS.y_pred, margins=True, normalize=normalize).round(2)
+    names, confusion = read_mistakes(file(frame.to_csv()))
+    assert (names, confusion.tolist()) == (NAMES, frame.to_numpy()[:4, :4].tolist())
+
+
+def test_a_matrix_headed_as_turned_is_turned_only_once(file):
+    path = file(FRAME.T.to_csv(index_label="Predicted"))
+    np.testing.assert_array_equal(read_mistakes(path, transpose=True)[1], COUNTS)
 
 
 @pytest.mark.parametrize(
@@ -159,6 +225,9 @@ def test_columns_can_be_named_and_a_matrix_turned(file):
         ("true,predicted\n", "no rows"),
         ("true,pred,prediction\na,b,a\n", "Name one with --predicted"),
         ("file,is,seen\nx.jpg,a,b\ny.jpg,b,a\n", "--true and --predicted"),
+        ("n,true,pred\n1,a,a\n2,a,b\n3,b,b\n", "could number the rows, or count"),
+        (",a,b,All\na,5,1,7\nb,1,5,9\nAll,8,8,30\n", "a category, or totals that do not add up"),
+        ("Predicted,a,b\na,0.9,0.1\nb,0.4,0.6\n", "give --transpose; if not"),
         ("hello\n", "neither a matrix"),
     ],
 )
@@ -210,3 +279,33 @@ def test_a_subset_keeps_the_rates_of_the_full_matrix(run, file):
 def test_options_that_cannot_work_are_refused(run, arguments, cause):
     with pytest.raises(UserError, match=cause):
         run((FRAME / 20).to_csv(), *arguments.split())
+
+
+def test_a_matrix_past_the_limit_is_refused_on_its_first_rows(run):
+    names = [f"c{k}" for k in range(10_001)]
+    rows = [["", *names], *([name, *"1" * 10_001] for name in names[:25])]
+    # Reading to the end would meet the open quote first.
+    text = "".join(",".join(row) + "\n" for row in rows) + '"\n\n'
+    with pytest.raises(UserError, match="10,001 categories, and the limit is 10,000"):
+        run(text)
+
+
+@pytest.mark.parametrize("margin", ["All", "Gesamt"])
+def test_names_and_totals_do_not_count_towards_the_limit(file, margin):
+    counts, widths = np.eye(30, dtype=int), []
+    names = [f"c{k}" for k in range(30)]
+    path = file(with_margin(pd.DataFrame(counts, names, names), margin, counts).to_csv())
+    assert read_mistakes(path, check_width=widths.append)[0] == names
+    assert widths == [30]
+
+
+def test_too_many_labels_are_refused_in_little_memory_and_a_subset_works(run, file):
+    text = "true,predicted\n" + "".join(f"c{k},c{k ^ 1}\n" for k in range(19_000))
+    tracemalloc.start()
+    with pytest.raises(UserError, match="19,000 categories, and the limit is 10,000"):
+        run(text, "-m", "spectral")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6  # the full matrix would take 2.9 GB
+    out = run(text, "--subset", file("c0\nc1\nc2\n", "subset.txt"), "--replicates", 0)
+    assert sorted(read_newick(out / "upgma.nwk").names) == ["c0", "c1", "c2"]

@@ -3,6 +3,7 @@
 import argparse
 import logging
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,13 @@ from vistax.errors import UserError, did_you_mean
 
 if TYPE_CHECKING:
     import numpy as np
+    from scipy.sparse import csr_array
 
     from vistax.taxonomy.tree import Tree
 
 log = logging.getLogger(__name__)
 REPLICATES = 20
+MAX_CATEGORIES = 10_000  # in a drawing, and in a matrix that is read
 SWITCH: dict[str, Any] = {"action": "store_true", "default": None}
 # The grouping methods' settings, under the names that they have in the workflow's config.
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -32,7 +35,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a confusion matrix, or true and predicted labels: CSV or TSV")
+    add("file", metavar="FILE", help="a confusion matrix, or true and predicted labels: a table")
     add("-o", "--output", default="taxonomy", metavar="DIR", help="default: %(default)s")
     add("-m", "--method", default="upgma", help="upgma (default), nj, spectral, fitch, kitsch, ...")
     add("--groups", metavar="FILE", help="score the tree against this table: category, group")
@@ -56,23 +59,31 @@ def run(args: argparse.Namespace) -> int:
     import numpy as np
 
     from vistax.seeds import generator
+    from vistax.tables.mistakes import read_mistakes
     from vistax.taxonomy.agreement import triplet_agreement
     from vistax.taxonomy.given import read_groups
-    from vistax.taxonomy.methods import METHODS, build_tree
-    from vistax.taxonomy.mistakes import read_mistakes
+    from vistax.taxonomy.methods import build_tree
     from vistax.taxonomy.subset import read_subset
     from vistax.taxonomy.support import with_support
 
     settings = _settings(args)
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
-    names, full = read_mistakes(args.file, args.true, args.predicted, args.transpose, decimal)
+
+    def check_width(count: int) -> None:
+        if count > MAX_CATEGORIES:
+            raise UserError(
+                f"{args.file} is a matrix of {count:,} categories, and the limit is "
+                f"{MAX_CATEGORIES:,}. Give a part of it, or a table of labels with --subset."
+            )
+        if not args.subset:
+            _check_size(args.method, count)
+
+    names, full = read_mistakes(
+        args.file, args.true, args.predicted, args.transpose, decimal, check_width
+    )
     kept = read_subset(args.subset, names) if args.subset else list(range(len(names)))
     names = [names[category] for category in kept]
-    if len(names) > (largest := METHODS[args.method].largest or len(names)):
-        raise UserError(
-            f"{args.method} handles up to {largest} categories, not {len(names)}. "
-            "Use --method spectral, or --subset."
-        )
+    _check_size(args.method, len(names))
     groups = read_groups(args.groups, names) if args.groups else None
     replicates = _replicates(args, full)
     folder = Path(args.output)
@@ -81,17 +92,21 @@ def run(args: argparse.Namespace) -> int:
     except OSError as error:
         raise UserError(f"Cannot make the folder {folder} ({error.strerror}).") from None
 
-    def shares(table: np.ndarray) -> np.ndarray:
+    def shares(table: "csr_array") -> np.ndarray:
         # Of the whole row, so that a subset's categories keep their mistakes in proportion.
-        totals = table[kept].sum(axis=1, keepdims=True)
-        return table[np.ix_(kept, kept)] / np.where(totals > 0, totals, 1)
+        totals, part = table[kept].sum(axis=1), table[kept][:, kept].toarray()
+        part /= np.where(totals > 0, totals, 1)[:, None]
+        return part
 
-    def grown(table: np.ndarray, number: int) -> "Tree":
+    def grown(table: "csr_array", number: int) -> "Tree":
         rng = generator(args.seed, "tree", number)
         return build_tree(args.method, shares(table), names, rng, settings)
 
     confusion = shares(full)
-    if not (confusion - np.diag(confusion.diagonal())).any() and args.method != "given":
+    if (
+        np.count_nonzero(confusion) == np.count_nonzero(confusion.diagonal())
+        and args.method != "given"
+    ):
         log.warning("No category is taken for another, so the tree is arbitrary")
     tables = enumerate(_resampled(full, replicates, generator(args.seed, "resample")), 1)
     tree = with_support(grown(full, 0), (grown(table, number) for number, table in tables))
@@ -100,6 +115,21 @@ def run(args: argparse.Namespace) -> int:
         agreement = triplet_agreement(tree, groups)
         print(f"Triplet agreement: {agreement:.3f}, on {len(groups)} categories (chance: 0.33)")
     return 0
+
+
+def _check_size(method: str, count: int) -> None:
+    from vistax.taxonomy.methods import METHODS
+
+    if count > MAX_CATEGORIES:
+        raise UserError(
+            f"There are {count:,} categories, and the limit is {MAX_CATEGORIES:,}. Keep fewer with "
+            "--subset, or check that --true and --predicted name the columns of categories."
+        )
+    if count > (largest := METHODS[method].largest or count):
+        raise UserError(
+            f"{method} handles up to {largest:,} categories, not {count:,}. "
+            "Use --method spectral, or --subset."
+        )
 
 
 def _flag(setting: str) -> str:
@@ -126,8 +156,8 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
     return settings
 
 
-def _replicates(args: argparse.Namespace, table: "np.ndarray") -> int:
-    counted = bool((table == table.round()).all())
+def _replicates(args: argparse.Namespace, table: "csr_array") -> int:
+    counted = bool((table.data == table.data.round()).all())
     if args.replicates is None:
         # PHYLIP is too slow to repeat unasked, and a given tree is the same every time.
         return REPLICATES if counted and args.method not in ("fitch", "kitsch", "given") else 0
@@ -139,15 +169,18 @@ def _replicates(args: argparse.Namespace, table: "np.ndarray") -> int:
 
 
 def _resampled(
-    counts: "np.ndarray", replicates: int, rng: "np.random.Generator"
-) -> Iterator["np.ndarray"]:
+    counts: "csr_array", replicates: int, rng: "np.random.Generator"
+) -> Iterator["csr_array"]:
     """Tables in which each category's images are drawn again, with replacement."""
     from vistax.progress import tracked
-    from vistax.taxonomy.pairs import rates
 
-    totals = counts.sum(axis=1).astype(int)
+    rows = [slice(*ends) for ends in pairwise(counts.indptr) if counts.data[slice(*ends)].any()]
     for _ in tracked(range(replicates), replicates, "trees for support"):
-        yield rng.multinomial(totals, rates(counts))
+        drawn = counts.copy()
+        for row in rows:
+            total = counts.data[row].sum()
+            drawn.data[row] = rng.multinomial(int(total), counts.data[row] / total)
+        yield drawn
 
 
 def _write(tree: "Tree", confusion: "np.ndarray", folder: Path, args: argparse.Namespace) -> None:

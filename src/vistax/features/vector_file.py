@@ -21,6 +21,7 @@ MEMBERS = {
     "split": ("split", "splits"),
     "match": ("match",),
 }
+TORCH_SUFFIXES = (".pt", ".pth", ".safetensors")
 VALUES_AT_ONCE = 2**22
 Parts = Sequence[tuple[str, int | None]]  # each run of columns: its match, and where it ends
 
@@ -35,10 +36,15 @@ class VectorFile(NamedTuple):
         found = read_arrays(self.path, ["vectors"]).get("vectors")
         if found is None:
             raise UserError(f"{self.path} has no array named vectors: save them under that name.")
+        # A network's last pooling leaves axes of length 1: (n, 1, 1, d) or (n, d, 1, 1).
+        if found.ndim > 2 and found.size == len(found) * max(found.shape[1:]):
+            found = found.reshape(len(found), max(found.shape[1:]))
         if found.ndim != 2 or not found.size or found.dtype.kind not in "biuf":
             raise UserError(
                 f"{self.path} holds an array of {found.dtype} with shape {found.shape}: save a "
                 "matrix of numbers, with one row for each image."
+                + " Average or flatten the other axes first."
+                * (found.ndim > 2)
             )
         return found
 
@@ -68,21 +74,28 @@ def write_vectors(
 
 def read_arrays(path: str, kinds: Sequence[str]) -> dict[str, np.ndarray]:
     """Those of the kinds that the file has. An `.npy` counts as vectors."""
+    if Path(path).suffix.lower() in TORCH_SUFFIXES:
+        raise UserError(
+            f"{path} is a PyTorch file, and only NumPy's are read: load the tensor, and write it "
+            "with numpy.save('array.npy', tensor.detach().cpu().float().numpy())."
+        )
     try:
         loaded = np.load(path, mmap_mode="r")
         if isinstance(loaded, np.ndarray):
             return {"vectors": loaded} if "vectors" in kinds else {}
         with loaded:
             keys = {key.casefold(): key for key in loaded.files}
-            found = {kind: [keys[k] for k in MEMBERS[kind] if k in keys] for kind in kinds}
+            names = {kind: MEMBERS.get(kind, [kind.casefold()]) for kind in kinds}
+            found = {kind: [keys[k] for k in names[kind] if k in keys] for kind in kinds}
             return {kind: loaded[members[0]] for kind, members in found.items() if members}
     except OSError as error:
         raise UserError(f"Cannot read {path} ({error.strerror}): check the path.") from None
     except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         if "object" in str(error).lower() and "pickled (object)" not in str(error):
             raise UserError(
-                f"{path} holds Python objects, which are unsafe to load: save text with "
-                ".astype(str), and vectors with .astype('float32')."
+                f"{path} holds Python objects, which are unsafe to load: save each array under a "
+                "name of its own, text as numpy.array(list(labels), dtype=str), and vectors as "
+                "numpy.array(list(vectors), dtype='float32')."
             ) from None
         raise UserError(
             f"{path} is damaged, or no NumPy file: write it with numpy.save or numpy.savez."
@@ -90,6 +103,14 @@ def read_arrays(path: str, kinds: Sequence[str]) -> dict[str, np.ndarray]:
 
 
 def as_text(path: str, kind: str, array: np.ndarray) -> list[str]:
+    """One text for each row. One-hot labels become the numbers of their columns."""
+    if kind == "labels" and array.ndim == 2 and array.shape[1] > 1 and np.isin(array, (0, 1)).all():
+        for row in np.flatnonzero(array.sum(axis=1) != 1):
+            raise UserError(
+                f"{path}: row {row} (counting from 0) of the one-hot labels marks "
+                f"{int(array[row].sum())} categories. Mark one."
+            )
+        array = array.argmax(axis=1)
     if array.ndim != 1 and array.shape[1:] != (1,):
         raise UserError(f"{path}: {kind} has shape {array.shape}. Give one value for each row.")
     values = array.ravel().tolist()

@@ -1,34 +1,46 @@
 """The labels of a user's own vectors, by which the rows stand in for a collection of images."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from vistax.errors import UserError
-from vistax.features.vector_file import VectorFile, as_text, open_vectors, read_arrays, row_names
-from vistax.images.entry import Entry
+from vistax.features.vector_file import (
+    TORCH_SUFFIXES,
+    VectorFile,
+    as_text,
+    open_vectors,
+    read_arrays,
+    row_names,
+)
+from vistax.images.entry import PARTS, Entry
 from vistax.images.inventory import OUTSIDE
-from vistax.images.labels import HEADINGS, split_roles
+from vistax.images.labels import split_roles
 from vistax.images.survey import Selection, shard_of
-from vistax.spreadsheet import read_rows
-
-COLUMNS = {
-    "labels": (*HEADINGS["label"], "labels", "y"),
-    "names": (*HEADINGS["path"], "name", "id"),
-    "split": HEADINGS["split"],
-}
+from vistax.tables.cells import read_lines, read_rows
+from vistax.tables.labels import headed, label_rows
+from vistax.tables.numerals import is_number
 
 
-def open_labelled(vectors: str, labels: str | None) -> VectorFile:
-    """What a file of labels says replaces what the vectors' own file does."""
+def open_labelled(vectors: str, labels: str | None, group: str | None = None) -> VectorFile:
+    """What a file of labels says replaces what the vectors' own file does.
+
+    `group` is the setting group_column: a column of that file, or else an array of the `.npz`.
+    """
     file = open_vectors(vectors)
-    if labels is None:
-        return file
-    return file._replace(columns={**file.columns, **_read_labels(labels)})
+    arrays = read_arrays(vectors, [group]) if group else {}
+    columns = {"groups": as_text(vectors, "groups", *arrays.values())} if arrays else {}
+    if labels is not None:
+        columns |= _read_labels(labels, None if arrays else group, lambda: len(file.vectors()))
+    if group and "groups" not in columns:
+        raise UserError(
+            f"group_column={group!r} is no array of {vectors}, and no filled column of a table of "
+            "labels: add it to either, or unset group_column."
+        )
+    return file._replace(columns={**file.columns, **columns})
 
 
 def entries(file: VectorFile, rows: int) -> list[Entry]:
-    """The name, category and role of each row."""
+    """The name, category, role and group of each row."""
     names = row_names(file, rows)
     if "labels" not in file.columns:
         raise UserError(
@@ -38,11 +50,11 @@ def entries(file: VectorFile, rows: int) -> list[Entry]:
     labels = file.columns["labels"]
     if (row := next((k for k, label in enumerate(labels) if not label.strip()), None)) is not None:
         raise UserError(f"{file.path}: row {row} (counting from 0) has no label. Give it one.")
-    words = file.columns.get("split", [""] * rows)
+    words, groups = (file.columns.get(kind, [""] * rows) for kind in ("split", "groups"))
     roles = split_roles(file.path, list(enumerate(words, 1)))
     return [
-        Entry(name, label, roles[word]) if word in roles else Entry(name, "", "")
-        for name, label, word in zip(names, labels, words, strict=True)
+        Entry(name, label, roles[word], group) if word in roles else Entry(name, "", "")
+        for name, label, word, group in zip(names, labels, words, groups, strict=True)
     ]
 
 
@@ -56,25 +68,32 @@ def list_rows(
             yield {**entry._asdict(), "digest": str(row), "reason": reason}
 
 
-def _read_labels(path: str) -> dict[str, list[str]]:
+def _read_labels(path: str, group: str | None, count: Callable[[], int]) -> dict[str, list[str]]:
+    """The columns of a file of labels. `count` gives the number of vectors."""
     suffix = Path(path).suffix.lower()
-    if suffix == ".npy":
-        return {"labels": as_text(path, "labels", read_arrays(path, ["vectors"])["vectors"])}
-    rows = [[cell.strip() for cell in cells] for _, cells in read_rows(path)]
-    headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in rows[0]]
-    found = {
-        kind: next((headings.index(word) for word in words if word in headings), None)
-        for kind, words in COLUMNS.items()
-    }
-    if found["labels"] is not None and (len(headings) > 1 or rows[0] not in rows[1:]):
-        return {
-            kind: [cells[column] if column < len(cells) else "" for cells in rows[1:]]
-            for kind, column in found.items()
-            if column is not None
-        }
+    if suffix in (".npy", ".npz", *TORCH_SUFFIXES):
+        arrays = read_arrays(path, ["labels", "vectors"])
+        if not arrays:
+            raise UserError(f"{path} has no array named labels: save them under that name.")
+        return {"labels": as_text(path, "labels", next(iter(arrays.values())))}
+    header, *body = rows = read_rows(path)
+    if len(header[1]) > 1 and (found := label_rows(path, header, body, None, PARTS, None, group)):
+        _, names, labels, split, groups = map(list, zip(*found, strict=True))
+        optional = {"names": names, "split": split, "groups": groups}
+        return {"labels": labels} | {kind: cells for kind, cells in optional.items() if any(cells)}
+    if len(header[1]) == 2 and not header[1][0]:  # a pandas Series, with its index
+        return {"labels": [cells[-1] if cells[1:] else "" for _, cells in body]}
     if suffix == ".txt":  # whole lines, since a label may hold a comma
-        lines = Path(path).read_text("utf-8-sig").rstrip().split("\n")
-        return {"labels": [line.strip() for line in lines]}
-    if max(map(len, rows)) > 1:
+        labels = list(read_lines(path).values())
+    elif max(len(cells) for _, cells in rows) > 1:
         raise UserError(f"{path} has several columns, and none headed label: add a header.")
-    return {"labels": [cells[0] for cells in rows]}
+    else:
+        labels = [cells[0] for _, cells in rows]
+    # pandas heads a Series that has no name with 0, which may also be the first of the labels.
+    first, others = labels[0], set(labels[1:])
+    if first not in others and (
+        headed([first], "label") or (first == "0" and not all(map(is_number, others)))
+    ):
+        return {"labels": labels[1:]}
+    has_heading = (first == "0" or first not in others) and len(labels) == count() + 1
+    return {"labels": labels[has_heading:]}

@@ -1,4 +1,4 @@
-"""Which column of a table holds the labels, and how numbers in it become classes."""
+"""Which columns of a table hold the labels and the groups, and how numbers become classes."""
 
 import re
 from bisect import bisect_left
@@ -17,16 +17,20 @@ DECIMAL_COMMA = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)\d+,\d+")
 class LabelColumn:
     heading: str | None = None  # None: any of the usual ones
     bins: tuple[float, ...] = ()  # ascending edges, each of which belongs to the class below it
+    group: str | None = None  # the heading of the column of patients, specimens or bursts
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "LabelColumn":
-        return cls(settings["label_column"], tuple(settings["label_bins"]))
+        return cls(
+            settings["label_column"], tuple(settings["label_bins"]), settings.get("group_column")
+        )
 
     def require_unset(self, folder: str) -> None:
-        if self.heading or self.bins:
+        values = {"label_column": self.heading, "label_bins": self.bins, "group_column": self.group}
+        for setting in filter(values.get, values):
             raise UserError(
-                f"label_column and label_bins are for a table, and {folder!r} is a folder: "
-                "set images to a table of paths and labels, or leave them unset."
+                f"{setting} is for a table of labels, and {folder!r} is a folder: "
+                "set images to a table of paths and labels, or leave it unset."
             )
 
     def category(self, cell: str, where: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vistax.errors import UserError, did_you_mean
-from vistax.spreadsheet import read_rows
-from vistax.taxonomy.given import CATEGORY_HEADINGS
-from vistax.taxonomy.spelling import matched
+from vistax.tables.cells import read_lines, read_rows
+from vistax.tables.lineages import CATEGORY_HEADINGS
+from vistax.tables.spelling import matched
 
 
 def numbers_of(subset: Sequence[str], names: Sequence[str]) -> list[int]:
@@ -21,12 +21,12 @@ def numbers_of(subset: Sequence[str], names: Sequence[str]) -> list[int]:
 def read_subset(path: str | Path, names: Sequence[str]) -> list[int]:
     """The numbers of the listed categories: one a line, or the first column of a table."""
     rows = read_rows(path)
-    lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
+    lines = read_lines(path)
     known = set(names)
     entries: dict[str, int] = {}
     for line, cells in rows:
-        whole = lines[line - 1].strip()  # a plain list does not quote its commas
-        entries.setdefault(whole if whole in known else cells[0].strip(), line)
+        whole = lines.get(line, "")  # a plain list does not quote its commas
+        entries.setdefault(whole if whole in known else cells[0], line)
     found = matched(names, entries)
     spellings = set(found.values())
     for entry, line in entries.items():

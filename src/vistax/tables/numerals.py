@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from vistax.errors import UserError
-from vistax.spreadsheet import Row
+from vistax.tables.cells import Row
 
 NUMERAL = re.compile(r"[-+\u2212]?[.,]?\d[\d.,'\u2019\s]*([eE][-+]?\d+)?\s*%?")
 EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a thousand and more, or barely one
@@ -22,30 +23,32 @@ def is_number(cell: str) -> bool:
     return bool(NUMERAL.fullmatch(cell)) or cell in NOTHING or cell.casefold() in UNDEFINED
 
 
-def read_numbers(rows: Sequence[Row], path: str | Path, decimal: str | None = None) -> np.ndarray:
-    """(rows, cells) finite numbers, none negative. `decimal` is "." or ",", if it is known."""
-    decimal = decimal or _decimal_mark(rows, path)
-    numbers = np.zeros((len(rows), len(rows[0][1])))
-    values: dict[str, float] = {}
-    for row, (line, cells) in zip(numbers, rows, strict=True):
+def read_numbers(rows: Sequence[Row], path: str | Path, decimal: str | None) -> np.ndarray:
+    """(rows, cells) numbers, NaN where a cell holds none. `decimal` is "." or ",", if known."""
+    mark = decimal or _decimal_mark(rows, path)
+    value = lru_cache(2**16)(lambda cell: _value(cell, mark))
+    numbers = np.empty((len(rows), len(rows[0][1])))
+    for row, (_, cells) in zip(numbers, rows, strict=True):
         # Dividing by its total leaves the row of a category with no images undefined.
-        if len(cells) > 1 and all(cell.casefold() in UNDEFINED for cell in cells):
-            continue
-        values |= {cell: _value(cell, decimal) for cell in set(cells) if cell not in values}
-        row[:] = [values[cell] for cell in cells]
-        if len(bad := np.flatnonzero(~(np.isfinite(row) & (row >= 0)))):
-            cell = cells[bad[0]]
-            cause = "is negative" if row[bad[0]] < 0 else "is not a number"
-            if NUMERAL.fullmatch(cell) and math.isnan(row[bad[0]]):
-                cause += f", given that the table's decimal mark is {decimal!r}"
-            raise UserError(f"{path}, line {line}: {cell!r} {cause}. Give a count or a rate.")
+        undefined = len(cells) > 1 and all(cell.casefold() in UNDEFINED for cell in cells)
+        row[:] = 0 if undefined else list(map(value, cells))
     return numbers
+
+
+def require_counts(numbers: np.ndarray, row: Row, columns: Sequence[int], path: str | Path) -> None:
+    """Refuse a row's first number that is negative or not finite. It has one for each column."""
+    for place in np.flatnonzero(~(np.isfinite(numbers) & (numbers >= 0))):
+        cell = row[1][columns[int(place)]]
+        cause = "is negative" if numbers[place] < 0 else "is not a number"
+        if NUMERAL.fullmatch(cell) and math.isnan(numbers[place]):
+            cause += ", given that the table has another decimal mark"
+        raise UserError(f"{path}, line {row[0]}: {cell!r} {cause}. Give a count or a rate.")
 
 
 def _decimal_mark(rows: Sequence[Row], path: str | Path) -> str:
     doubtful = None
     for line, cells in rows:
-        for cell in cells:
+        for cell in dict.fromkeys(cells):
             place = max(cell.rfind("."), cell.rfind(","))
             if place < 0 or not NUMERAL.fullmatch(cell):
                 continue

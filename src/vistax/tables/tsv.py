@@ -1,23 +1,40 @@
 """The TSV files that vistax writes, in which any text survives the round trip."""
 
 import csv
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
+SIGN = r"[-+=@\uff0d\uff0b\uff1d\uff20]"  # spreadsheets in East Asia also take the full-width ones
+# Text that a spreadsheet would run: it starts with a sign, and is neither a number nor signs alone.
+# Apostrophes in front count too, so that taking one off always gives the original text back.
+FORMULA = re.compile(
+    rf"'*\s*(?={SIGN})(?!{SIGN}+\Z|[-+](\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?%?\Z)", re.ASCII
+)
+
 
 def format_row(cells: Iterable[Any]) -> str:
-    """One line of TSV, quoted as spreadsheets and pandas expect."""
+    """One line of TSV, quoted as spreadsheets and pandas expect, in which no cell is a formula."""
+    texts = [
+        "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else str(cell)
+        for cell in ("" if cell is None else cell for cell in cells)
+    ]
     # The csv module leaves a lone carriage return unquoted before Python 3.13.
-    texts = ["" if cell is None else str(cell) for cell in cells]
     quoted = [
         '"' + text.replace('"', '""') + '"' if any(c in text for c in '\t\n\r"') else text
         for text in texts
     ]
     return "\t".join(quoted) + "\n"
+
+
+def unescaped(cell: str) -> str:
+    """The text without the apostrophe that `format_row` puts before a formula."""
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 def write_table(
@@ -36,7 +53,9 @@ def write_table(
 def read_table(path: str | Path) -> list[dict[str, str]]:
     """The rows of a table that `write_table` wrote, every cell as text."""
     with Path(path).open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
+        rows = (map(unescaped, cells) for cells in csv.reader(file, delimiter="\t") if cells)
+        columns = list(next(rows, ()))
+        return [dict(zip_longest(columns, cells, fillvalue="")) for cells in rows]
 
 
 def read_frame(path: str | Path, text: Sequence[str] = ()) -> "pd.DataFrame":

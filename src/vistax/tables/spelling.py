@@ -39,7 +39,7 @@ def warn_of_look_alikes(names: Iterable[str], path: str | Path) -> None:
         log.warning("%s: these look alike, but are kept apart: %s", path, listed(twins, 6))
 
 
-def listed(names: Sequence[str], most: int = 5) -> str:
+def listed(names: Sequence[str], max_names: int = 5) -> str:
     """The first few names, for a message."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+    more = f" and {len(names) - max_names} more" if len(names) > max_names else ""
+    return ", ".join(map(repr, names[:max_names])) + more
