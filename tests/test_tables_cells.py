@@ -71,8 +71,9 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, body, separat
     assert [cells for _, cells in rows] == [[cell.strip() for cell in row] for row in table]
 
 
-def test_a_workbook_gives_its_first_filled_sheet(tmp_path):
+def test_a_workbook_gives_its_largest_sheet(tmp_path):
     book = openpyxl.Workbook()
+    book.active.append(["Notes"])
     sheet = book.create_sheet("labels")
     for row in ([], [None, "id", "label"], [None, "007", 3], [None, 12, 0.5]):
         sheet.append(row)

@@ -19,6 +19,7 @@ from vistax.images.survey import Selection, shard_of
 from vistax.tables.cells import read_lines, read_rows
 from vistax.tables.labels import headed, label_rows
 from vistax.tables.numerals import is_number
+from vistax.tables.spelling import usual_spellings
 
 
 def open_labelled(vectors: str, labels: str | None, group: str | None = None) -> VectorFile:
@@ -51,9 +52,10 @@ def entries(file: VectorFile, rows: int) -> list[Entry]:
     if (row := next((k for k, label in enumerate(labels) if not label.strip()), None)) is not None:
         raise UserError(f"{file.path}: row {row} (counting from 0) has no label. Give it one.")
     words, groups = (file.columns.get(kind, [""] * rows) for kind in ("split", "groups"))
+    spelling = usual_spellings(labels)
     roles = split_roles(file.path, list(enumerate(words, 1)))
     return [
-        Entry(name, label, roles[word], group) if word in roles else Entry(name, "", "")
+        Entry(name, spelling[label], roles[word], group) if word in roles else Entry(name, "", "")
         for name, label, word, group in zip(names, labels, words, groups, strict=True)
     ]
 
@@ -77,7 +79,8 @@ def _read_labels(path: str, group: str | None, count: Callable[[], int]) -> dict
             raise UserError(f"{path} has no array named labels: save them under that name.")
         return {"labels": as_text(path, "labels", next(iter(arrays.values())))}
     header, *body = rows = read_rows(path)
-    if len(header[1]) > 1 and (found := label_rows(path, header, body, None, PARTS, None, group)):
+    label = "label" if "label" in map(str.casefold, header[1]) else None
+    if header[1][1:] and (found := label_rows(path, header, body, None, PARTS, label, group)):
         _, names, labels, split, groups = map(list, zip(*found, strict=True))
         optional = {"names": names, "split": split, "groups": groups}
         return {"labels": labels} | {kind: cells for kind, cells in optional.items() if any(cells)}

@@ -2,15 +2,14 @@
 # ruff: noqa: PTH113, PTH119, PTH120
 
 import os
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from vistax.errors import UserError, did_you_mean
 from vistax.images.entry import PARTS, Entry
 from vistax.images.label_column import LabelColumn
 from vistax.images.locate import is_picture_name, locate, part_named
 from vistax.tables.labels import LabelRow, read_labels
+from vistax.tables.spelling import usual_spellings
 
 ROBOFLOW_UNLABELLED = ("_classes.csv", "Unlabeled")  # the file, and a column that is no category
 
@@ -32,7 +31,7 @@ def list_tables(
                 own = [row._replace(split=word) for row, word in zip(own, parts, strict=True)]
         rows += _located(table, own, column)
     roles = split_roles(" and ".join(tables), [(row.line, row.split) for row in rows])
-    spelling = _usual_spellings(row.label for row in rows)
+    spelling = usual_spellings(row.label for row in rows)
     return [
         Entry(row.path, spelling[row.label], roles[row.split], row.group)
         if row.label and row.split in roles
@@ -52,15 +51,6 @@ def _located(table: str, rows: list[LabelRow], column: LabelColumn) -> Iterator[
             raise UserError(f"{where}: the {empty} is empty. Fill it in, or delete the row.")
         unlabelled = (os.path.basename(table), row.label) == ROBOFLOW_UNLABELLED
         yield row._replace(path=path, label="" if unlabelled else column.category(row.label, where))
-
-
-def _usual_spellings(labels: Iterable[str]) -> dict[str, str]:
-    """Labels that look the same, but for the kind of space or the coding of an accent, are one."""
-    usual: dict[str, str] = {}
-    return {
-        label: usual.setdefault(" ".join(unicodedata.normalize("NFC", label).split()), label)
-        for label, _ in sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0]))
-    }
 
 
 def split_roles(table: str, parts: list[tuple[int, str]]) -> dict[str, str]:

@@ -2,12 +2,12 @@
 # ruff: noqa: PTH118, PTH119, PTH120, PTH122, PTH206
 
 import os
-import re
 from collections.abc import Sequence
 
 from vistax.errors import UserError
 from vistax.images.entry import PARTS
 from vistax.images.files import walk_pictures
+from vistax.images.folder_names import has_part_word, part_in
 from vistax.images.suffixes import PICTURE_SUFFIXES, suffix_of
 from vistax.tables.labels import LabelRow
 
@@ -18,7 +18,8 @@ def is_picture_name(name: str) -> bool:
 
 def part_named(name: str) -> str:
     """The part that a name such as train_images or Test2 speaks of: train, test, val or none."""
-    return next((PARTS[w] for w in re.split("[^a-z]+", name.casefold()) if w in PARTS), "")
+    found = has_part_word(name) and part_in(name)
+    return found[0] if found else ""
 
 
 def locate(table: str, rows: Sequence[LabelRow]) -> list[str]:

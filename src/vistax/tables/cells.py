@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 from pathlib import Path
@@ -98,20 +99,20 @@ def _workbook_rows(path: str | Path) -> Iterator[Row]:
 
     try:
         with CalamineWorkbook.from_path(path) as book:
-            names = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
-            rows = book.get_sheet_by_name(names[0]).to_python(False) if names else []
+            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
     except CalamineError as error:
         raise UserError(f"{path} is no readable workbook ({error}): save it again.") from None
-    if len(names) > 1:
-        log.warning("%s: reading the sheet %r, which is the first", path, names[0])
-    return ((line, list(map(_text, cells))) for line, cells in enumerate(rows, 1))
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)  # not a sheet of notes
+    if sum(sheet.height > 0 for sheet in sheets) > 1:
+        log.warning("%s: reading only the largest sheet, %r", path, sheet.name)
+    return enumerate(([*map(_text, row)] for row in sheet.to_python(skip_empty_area=False)), 1)
 
 
 def _json_rows(path: str | Path) -> Iterator[Row]:
     """A record on each line, or one list of records. The keys of objects become a header."""
     text, line, records = Path(path).read_text(encoding="utf-8-sig"), 1, []
     try:
-        if text.lstrip().startswith("[") and Path(path).suffix.lower() == ".json":
+        if re.match(r"\s*\[\s*[\[{]", text):
             records = list(enumerate(json.loads(text), 1))
         else:
             for line, record in enumerate(text.split("\n"), 1):

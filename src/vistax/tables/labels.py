@@ -202,5 +202,5 @@ def _check_labels_agree(
         ):
             raise UserError(
                 f"{table}, line {header[0]}: the labels could be in {header[1][labels[0]]!r} or in "
-                f"{header[1][other]!r}, which differ. Set label_column to the one that is meant."
+                f"{header[1][other]!r}, which differ. Set label_column to one, or remove the other."
             )

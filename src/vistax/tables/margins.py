@@ -65,8 +65,9 @@ def _verdicts(
     totals = (np.isin(np.arange(len(side.numbers)), inner) @ side.numbers)[kept]
     row_of = {side.names[i]: i for i in inner if side.names}
     names_kept = [side.opposite[j] for j in kept if side.opposite]
-    by_name = not row_of.keys().isdisjoint(names_kept)
-    diagonal = np.array([row_of.get(name, -1) for name in names_kept] if by_name else inner[:width])
+    # A column's right answers are in the row of its name or, failing that, of its position.
+    places = inner if height == width else [-1] * width
+    diagonal = np.array(list(map(row_of.get, names_kept or [""] * width, places)))
     right = np.where(diagonal >= 0, side.numbers[diagonal, kept], 0)
     share, counted = right / np.where(totals > 0, totals, np.inf), not (totals % 1).any()
 

@@ -1,4 +1,4 @@
-"""Finding categories in a file that spells them a little differently."""
+"""Names that a file spells a little differently from one place to the next."""
 
 import logging
 import unicodedata
@@ -27,6 +27,15 @@ def matched(names: Sequence[str], written: Iterable[str]) -> dict[str, str]:
         if folded(name) in by_folded and rivals[folded(name)] == 2:
             found[name] = by_folded[folded(name)]
     return found
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Labels that look the same, but for the kind of space or the coding of an accent, are one."""
+    usual: dict[str, str] = {}
+    return {
+        label: usual.setdefault(" ".join(unicodedata.normalize("NFC", label).split()), label)
+        for label, _ in sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0]))
+    }
 
 
 def warn_of_look_alikes(names: Iterable[str], path: str | Path) -> None:
