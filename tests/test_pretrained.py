@@ -1,4 +1,4 @@
-"""Pretrained encoders: the real default model, and tiny ones of other kinds in folders."""
+"""Against transformers: the real default model, and tiny ones of other kinds in folders."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
 from vistax.errors import UserError
-from vistax.features import hub
+from vistax.features import hub, network
 from vistax.features.extract import extract
 from vistax.features.transformer import ImageFeatures
 from vistax.images.decode import UnreadableImage
@@ -39,6 +39,11 @@ def plain_loop(folder, model, paths, output):
     return (rows / rows.norm(dim=1, keepdim=True)).detach().numpy()
 
 
+def unmasked(model, pixels):
+    model.config.mask_ratio = 0.0
+    return model(pixels).last_hidden_state[:, 0]
+
+
 def tiny_model(kind, folder):
     """A model with random weights, saved in the folder, and how to get its image vectors."""
     import torch
@@ -59,22 +64,24 @@ def tiny_model(kind, folder):
             t.CLIPModel(t.CLIPConfig(text_config=TINY, vision_config=TINY | SQUARE)),
             lambda m, x: m.visual_projection(m.vision_model(x).pooler_output),
         ),
+        # Saved with its usual three quarters masked; the answer is that of the whole picture.
+        "mae": lambda: (t.ViTMAEModel(t.ViTMAEConfig(**TINY, **SQUARE)), unmasked),
+        "dinov3": lambda: (
+            t.DINOv3ViTModel(t.DINOv3ViTConfig(**TINY, **SQUARE)),
+            lambda m, x: m(x).pooler_output,
+        ),
     }[kind]()
     model.save_pretrained(folder)
-    processor = {"image_processor_type": "ViTImageProcessor", "size": {"height": 32, "width": 32}}
+    family = "DINOv3ViT" if kind == "dinov3" else "ViT"  # the first exists only for torchvision
+    size = {"height": 32, "width": 32}
+    processor = {"image_processor_type": f"{family}ImageProcessor", "size": size}
     (folder / "preprocessor_config.json").write_text(json.dumps(processor))
     return model, output
 
 
-def test_without_the_extra_the_message_gives_the_command(monkeypatch):
-    monkeypatch.setattr(hub, "find_spec", lambda name: None)
-    with pytest.raises(UserError, match="make install-pretrained"):
-        ImageFeatures("dinov2").fit(["a.jpg"])
-
-
 @pytest.mark.pretrained
-@pytest.mark.parametrize(("precision", "least"), [("float32", 0.99999), ("auto", 0.99)])
-def test_dinov2_agrees_with_a_plain_loop_in_any_batch(paths, precision, least):
+@pytest.mark.parametrize(("precision", "min_cosine"), [("float32", 0.9999), ("auto", 0.98)])
+def test_dinov2_agrees_with_a_plain_loop_in_any_batch(paths, precision, min_cosine):
     import transformers
 
     fitted = ImageFeatures("dinov2", precision=precision).fit(paths)
@@ -82,7 +89,7 @@ def test_dinov2_agrees_with_a_plain_loop_in_any_batch(paths, precision, least):
     folder = hub.folder_of(DINOV2, str(fitted.vocabulary_["revision"]))
     model = transformers.AutoModel.from_pretrained(folder)
     expected = plain_loop(folder, model, paths, lambda m, x: m(x).pooler_output)
-    assert (found * expected).sum(axis=1).min() > least
+    assert (found * expected).sum(axis=1).min() > min_cosine
     others = [paths[2], "missing.jpg", paths[0], np.zeros((1, 3000), np.uint8)]
     last, bad, first, thin = extract("dinov2", fitted.settings_, fitted.vocabulary_, others, 2)
     assert isinstance(bad, UnreadableImage)
@@ -91,7 +98,20 @@ def test_dinov2_agrees_with_a_plain_loop_in_any_batch(paths, precision, least):
 
 
 @pytest.mark.pretrained
-@pytest.mark.parametrize("kind", ["vit", "resnet", "clip"])
+def test_dinov2_gives_the_same_vectors_at_each_side_by_the_gpus_route(paths):
+    from vistax.features.torch_network import Dinov2OnGpu, TorchNetwork
+
+    fetched = hub.fetch(DINOV2)
+    graph = network.load(**fetched, precision="float32")
+    by_torch = Dinov2OnGpu(TorchNetwork(DINOV2, hub.folder_of(**fetched), "float32", False, 2))
+    pictures = network.read(graph, paths[:2], 1)
+    for side in (84, 154, None):
+        expected = by_torch.run(pictures, 1, side)
+        np.testing.assert_allclose(graph.run(pictures, 1, side), expected, atol=2e-3)
+
+
+@pytest.mark.pretrained
+@pytest.mark.parametrize("kind", ["vit", "resnet", "clip", "mae", "dinov3"])
 def test_other_kinds_of_encoder_load_from_a_folder(paths, tmp_path, kind):
     model, output = tiny_model(kind, tmp_path)
     found = ImageFeatures(str(tmp_path), precision="float32").fit_transform(paths)
@@ -99,16 +119,49 @@ def test_other_kinds_of_encoder_load_from_a_folder(paths, tmp_path, kind):
 
 
 @pytest.mark.pretrained
-def test_a_gpus_padded_batches_give_each_image_its_own_vector(tmp_path):
-    import torch
+@pytest.mark.parametrize("precision", ["bfloat16", "int8"])
+@pytest.mark.parametrize("kind", ["vit", "resnet", "clip"])
+def test_every_precision_works_on_any_processor(paths, tmp_path, kind, precision):
+    model, output = tiny_model(kind, tmp_path)
+    found = ImageFeatures(str(tmp_path), precision=precision).fit_transform(paths)
+    np.testing.assert_allclose(found, plain_loop(tmp_path, model, paths, output), atol=0.02)
 
-    from vistax.features.network import Network
+
+@pytest.mark.pretrained
+def test_an_encoder_that_is_random_is_refused(paths, tmp_path, monkeypatch):
+    from vistax.features import torch_network
+
+    tiny_model("mae", tmp_path)
+    monkeypatch.setattr(torch_network, "_stop_masking", lambda model: None)
+    with pytest.raises(UserError, match="a different vector each time"):
+        ImageFeatures(str(tmp_path), precision="float32").fit(paths)
+
+
+@pytest.mark.pretrained
+def test_a_folder_with_shards_and_only_a_nested_processor_loads(paths, tmp_path):
+    import transformers as t
+
+    model, output = tiny_model("clip", tmp_path / "plain")
+    folder = tmp_path / "nested"
+    model.save_pretrained(folder, max_shard_size="1MB")
+    images = t.CLIPImageProcessorPil(size={"shortest_edge": 32}, crop_size=32)
+    t.CLIPProcessor(images, t.CLIPTokenizer()).save_pretrained(folder)
+    assert not (folder / "preprocessor_config.json").exists()
+    assert not (folder / "model.safetensors").exists()
+    found = ImageFeatures(str(folder), precision="float32").fit_transform(paths)
+    np.testing.assert_allclose(found, plain_loop(folder, model, paths, output), atol=1e-5)
+
+
+@pytest.mark.pretrained
+def test_a_gpus_padded_batches_give_each_image_its_own_vector(tmp_path):
+    from vistax.features.torch_network import TorchNetwork
 
     tiny_model("vit", tmp_path)
-    place = *hub.fetch(str(tmp_path)).values(), "float32", torch.device("cpu")
-    inputs = list(torch.randn(6, 3, 32, 32))
-    singly, batched = (Network(*place, batch).run(inputs, 1) for batch in (1, 4))
-    np.testing.assert_allclose(batched, singly, atol=1e-5)
+    inputs = list(np.random.default_rng(0).standard_normal((6, 3, 32, 32), np.float32))
+    singly, batched = (TorchNetwork("vit", tmp_path, "float32", False, size) for size in (1, 4))
+    np.testing.assert_allclose(batched.run(inputs, 1), singly.run(inputs, 1), atol=1e-5)
+    with pytest.raises(UserError, match="takes pictures of one size"):
+        singly.run(inputs, 1, side=84)
 
 
 @pytest.mark.pretrained

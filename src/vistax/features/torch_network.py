@@ -1,0 +1,166 @@
+"""Run any image encoder of the transformers library, with torch."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from PIL import Image
+
+from vistax.errors import UserError
+from vistax.features.dinov2 import Dinov2
+from vistax.features.int8 import use_int8
+
+LONGEST_SHAPE = 16  # to 1; processors enlarge the shorter side, whatever becomes of the longer
+REPEATABLE = 1e-4  # how far two outputs for one picture may be apart, as a share of their length
+
+
+class TorchNetwork:
+    full_side: int | None = None
+
+    def __init__(
+        self, encoder: str, folder: Path, precision: str, on_gpu: bool, batch: int
+    ) -> None:
+        self.encoder, self.batch = encoder, batch
+        self.device = (on_gpu and torch.accelerator.current_accelerator()) or torch.device("cpu")
+        halved = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(self.device))
+        self.dtype = torch.bfloat16 if halved else torch.float32
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()  # it would list the unused classifier's weights
+        transformers.logging.disable_progress_bar()
+        try:
+            self._load(str(folder))
+            if precision == "int8":
+                use_int8(self.model)
+            self._check_repeatable()
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:  # each kind of model fails in its own way
+            detail = " ".join(str(error).split())[:200]
+            raise UserError(
+                f"Cannot use {encoder!r} as an image encoder ({detail}): choose another, "
+                "or compute the vectors yourself and set features=precomputed."
+            ) from None
+        finally:
+            transformers.logging.set_verbosity(verbosity)
+
+    def _load(self, folder: str) -> None:
+        self.processor = transformers.AutoImageProcessor.from_pretrained(
+            folder, trust_remote_code=False, backend="pil"
+        )
+        on_cpu = self.device.type == "cpu"
+        model, report = transformers.AutoModel.from_pretrained(
+            folder,
+            dtype=self.dtype,
+            # In bfloat16, a CPU's fused attention takes twice as long as the plain products.
+            attn_implementation="eager" if on_cpu and self.dtype != torch.float32 else None,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+        # transformers fills in missing weights at random, as it does a classifier's pooler.
+        missing = [key for key in report["missing_keys"] if "mask_token" not in key]
+        if lacking := sorted(key for key in missing if "pooler" not in key):
+            raise ValueError(f"it has no weights for {lacking[0]}")
+        self.has_pooler = not missing
+        self.has_class_token = any("cls_token" in name for name, _ in model.named_parameters())
+        self.model = model.to(self.device).eval().requires_grad_(False)
+        _stop_masking(self.model)
+
+    def _check_repeatable(self) -> None:
+        noise = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
+        [first], [second] = (self.run([self.prepare(noise)], 1) for _ in range(2))
+        if np.linalg.norm(first - second) > REPEATABLE * np.linalg.norm(first):
+            raise ValueError("it gives one picture a different vector each time")
+
+    def prepare(self, picture: np.ndarray) -> np.ndarray:
+        longest = LONGEST_SHAPE * min(picture.shape[:2])
+        top, left = (max(0, side - longest) // 2 for side in picture.shape[:2])
+        return self.processed(picture[top : top + longest, left : left + longest])
+
+    def processed(self, picture: np.ndarray, **options: bool) -> np.ndarray:
+        """(3, height, width) what the model's own processor makes of an RGB picture."""
+        found = self.processor(Image.fromarray(picture), return_tensors="pt", **options)
+        return found["pixel_values"][0].numpy()
+
+    def run(
+        self, inputs: Sequence[np.ndarray], threads: int, side: int | None = None
+    ) -> list[np.ndarray]:
+        """A float32 vector for each input.
+
+        Sums depend on how work is divided, so every batch has one size, and one thread.
+        """
+        if side is not None:
+            raise UserError(f"{self.encoder!r} takes pictures of one size: leave `side` unset.")
+        alike = defaultdict(list)
+        for number, pixels in enumerate(inputs):
+            alike[pixels.shape].append(number)
+        size = self.batch
+        batches = [rows[k : k + size] for rows in alike.values() for k in range(0, len(rows), size)]
+
+        def outputs(rows: list[int]) -> np.ndarray:
+            padded = np.stack([inputs[row] for row in rows + rows[:1] * (size - len(rows))])
+            with torch.inference_mode():
+                found = self._embed(torch.from_numpy(padded).to(self.device, self.dtype))
+            return found[: len(rows)].float().cpu().numpy().copy()
+
+        before = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            with ThreadPoolExecutor(threads if size == 1 else 1) as pool:
+                results = list(pool.map(outputs, batches))
+        finally:
+            torch.set_num_threads(before)
+        found = dict(zip(chain(*batches), chain(*results), strict=True))
+        if not all(np.isfinite(vector).all() for vector in found.values()):
+            raise UserError(f"{self.encoder!r} gives NaNs: set precision=float32, or change it.")
+        return [found[row] for row in range(len(inputs))]
+
+    def _embed(self, pixels: torch.Tensor) -> torch.Tensor:
+        """(images, length) the model's own summary, else its class token, else its mean."""
+        # Models of images and text, such as CLIP, have a method for the images alone.
+        forward = getattr(self.model, "get_image_features", self.model)
+        output: Any = forward(pixel_values=pixels)
+        if self.has_pooler and getattr(output, "pooler_output", None) is not None:
+            return output.pooler_output.flatten(1)
+        states = output.last_hidden_state
+        if states.ndim == 4:
+            return states.mean((2, 3))
+        return states[:, 0] if self.has_class_token else states.mean(1)
+
+
+class Dinov2OnGpu(Dinov2):
+    """torch's DINOv2, given the same pictures as the CPU's."""
+
+    def __init__(self, network: TorchNetwork) -> None:
+        self.network = network
+
+    def _outputs(self, pictures: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
+        as_they_are = {"do_resize": False, "do_center_crop": False}
+        inputs = [self.network.processed(picture, **as_they_are) for picture in pictures]
+        return self.network.run(inputs, threads)
+
+
+def _stop_masking(model: Any) -> None:
+    """A masked autoencoder drops patches at random, and shuffles the rest, even in eval mode."""
+
+    def all_in_order(patches: torch.Tensor, noise: Any = None) -> tuple[torch.Tensor, ...]:
+        images, count = patches.shape[:2]
+        order = torch.arange(count, device=patches.device).expand(images, count)
+        return patches, torch.zeros_like(order), order  # those kept, the mask, and their places
+
+    if model.config.model_type == "vit_mae":
+        model.embeddings.random_masking = all_in_order
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Whether the device multiplies bfloat16 itself. Emulating it is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    found = torch.cpu.get_capabilities()
+    return device.type == "cpu" and bool(found.get("avx512_bf16") or found.get("amx_bf16"))
