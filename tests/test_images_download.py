@@ -81,6 +81,16 @@ def test_only_the_files_of_the_inner_folder_remain(fetch, tmp_path, archive):
     assert (tmp_path / "images/bee/1.jpg").read_bytes() == b"bee"
 
 
+def test_an_archive_may_be_a_local_file(tmp_path):
+    archive = tmp_path / "my set.tar"
+    url, md5 = archive.as_uri(), hashlib.md5(tar_of(FILES)).hexdigest()
+    with pytest.raises(UserError, match="No such file"):
+        download.fetch(url, md5, "Objects", tmp_path / "images")
+    archive.write_bytes(tar_of(FILES))
+    download.fetch(url, md5.upper(), "Objects", tmp_path / "images")
+    assert (tmp_path / "images/ant/1.jpg").read_bytes() == b"ant"
+
+
 @pytest.mark.parametrize(
     ("archive", "fault", "message"),
     [
