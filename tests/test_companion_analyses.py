@@ -48,7 +48,7 @@ def test_the_area_is_the_share_of_pairs_in_order_and_curves_are_averaged_vertica
         assert curve[alarms / 100]["true_positive_rate"] == pytest.approx(hits.mean())
     ties = roc.curves(np.zeros((3, 150)), truth)
     assert ties["auc"] == pytest.approx(0.5)
-    assert ties["rates"][0] == pytest.approx(roc.RATES)
+    assert ties["rates"][0] == pytest.approx(roc.FALSE_POSITIVE_RATES)
 
 
 @pytest.mark.parametrize("scale", [0, 1, 1000])

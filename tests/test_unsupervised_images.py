@@ -46,7 +46,7 @@ def test_exclusions_and_limits(folder, monkeypatch):
         list_pictures(str(folder), ["cats"])
     with pytest.raises(UserError, match=r"gives 3 images.*at least 5"):
         list_pictures(str(folder), ["cat", "dog"])
-    monkeypatch.setattr(listing, "MOST_IMAGES", 6)
+    monkeypatch.setattr(listing, "MAX_IMAGES", 6)
     with pytest.raises(UserError, match="the limit is 6"):
         list_pictures(str(folder), [])
 

@@ -1,4 +1,4 @@
-"""Places on a plane for the categories, from their distances."""
+"""A two-dimensional embedding of the categories, from their distances."""
 
 import warnings
 
@@ -17,14 +17,14 @@ def embed(distances: np.ndarray, method: str) -> np.ndarray:
     if method == "pca" or len(points) <= 3:  # three points lie in a plane as they are
         return points[:, :2]
     neighbours = min(NEIGHBOURS, max(3, len(points) // 3))
-    with warnings.catch_warnings(action="ignore"):  # Isomap joins neighbourhoods that lie apart
+    with warnings.catch_warnings(action="ignore"):  # Isomap warns when its graph is in pieces
         return SOLVERS[method](n_neighbors=neighbours, eigen_solver="dense").fit_transform(points)
 
 
 def principal_coordinates(distances: np.ndarray, dimensions: int) -> np.ndarray:
     """The principal components of points that have these distances: classical scaling.
 
-    scikit-learn's kernel PCA refuses distances that no points have, as `log` can give.
+    scikit-learn's kernel PCA would refuse distances that are not Euclidean, as `log` can give.
     """
     products = -0.5 * distances**2
     products -= products.mean(axis=0)

@@ -21,17 +21,19 @@ def cluster_table(
     centre; and its place along the rows' first two principal components."""
     seed = int(rng.integers(2**31))
     with warnings.catch_warnings(action="ignore"):  # identical images give fewer clusters
-        means = KMeans(count, n_init=STARTS, random_state=seed).fit(kernel)
-        places = PCA(2, random_state=seed).fit_transform(kernel)
-    distances = means.transform(kernel)[np.arange(len(kernel)), means.labels_]
+        kmeans = KMeans(count, n_init=STARTS, random_state=seed).fit(kernel)
+        coordinates = PCA(2, random_state=seed).fit_transform(kernel)
+    distances = kmeans.transform(kernel)[np.arange(len(kernel)), kmeans.labels_]
     rows = []
-    for number, (cluster, _) in enumerate(Counter(means.labels_).most_common(), 1):
-        members = np.flatnonzero(means.labels_ == cluster)
+    for number, (cluster, _) in enumerate(Counter(kmeans.labels_).most_common(), 1):
+        members = np.flatnonzero(kmeans.labels_ == cluster)
         for rank, image in enumerate(members[np.argsort(distances[members], kind="stable")], 1):
-            known = {key: images[image][key] for key in ("path", "category")}
-            numbers = zip(("distance", "x", "y"), [distances[image], *places[image]], strict=True)
-            found = {key: f"{value:.6g}" for key, value in numbers}
-            rows.append({**known, "cluster": number, "rank": rank, **found})
+            identity = {key: images[image][key] for key in ("path", "category")}
+            numbers = zip(
+                ("distance", "x", "y"), [distances[image], *coordinates[image]], strict=True
+            )
+            formatted = {key: f"{value:.6g}" for key, value in numbers}
+            rows.append({**identity, "cluster": number, "rank": rank, **formatted})
     return rows
 
 

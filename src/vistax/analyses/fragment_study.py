@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from vistax.analyses.stage_settings import StudySettings
 from vistax.classify import svm, tan
 from vistax.classify.metrics import accuracy
 from vistax.classify.model import Learner
 from vistax.errors import UserError
 from vistax.features import fragments, wavelets
 from vistax.features.information import signs
-from vistax.features.methods import Settings, Vocabulary
+from vistax.features.methods import Vocabulary
 from vistax.images.splits import count_images, held_out_images, training_images
 
-COUNTS = (1, 2, 4, 8, 16, 32, 64, 168, 400)  # the paper chose 168
-MOST_TRAINING, MOST_TEST = 200, 1000  # images of each class
+FEATURE_COUNTS = (1, 2, 4, 8, 16, 32, 64, 168, 400)  # the paper chose 168
+MAX_TRAINING, MAX_TEST = 200, 1000  # images of each class
 
 Row = Mapping[str, str]
 Table = list[dict[str, Any]]
@@ -26,40 +27,42 @@ def divide(rows: Sequence[Row], seed: int, split: str) -> tuple[list[Row], list[
     """Training and test images. Both classes train on half as many as the smaller has, or on as
     many as a given split allows."""
     counts = count_images(rows).values()
-    ntrain = min(MOST_TRAINING, *(roles.get("train", roles.get("", 0) // 2) for roles in counts))
+    ntrain = min(MAX_TRAINING, *(roles.get("train", roles.get("", 0) // 2) for roles in counts))
     if len(counts) < 2 or ntrain < 1:
         raise UserError("The object and the background each need a training and a test image.")
     train = training_images(rows, ntrain, seed, split)
-    return train, held_out_images(rows, ntrain, MOST_TEST, seed, split)
+    return train, held_out_images(rows, ntrain, MAX_TEST, seed, split)
 
 
 def compare(
     pictures: np.ndarray,
     labels: np.ndarray,
-    trained: int,
-    settings: Settings,
+    train_count: int,
+    settings: StudySettings,
     rng: np.random.Generator,
 ) -> tuple[Table, Vocabulary]:
-    """The balanced accuracies, and the fragments. The first `trained` pictures are for training.
-    The object has label 1, and fragments are cut from it alone."""
-    train, test = np.arange(trained), np.arange(trained, len(labels))
-    known = labels[train]
+    """The balanced accuracies, and the fragments. The first `train_count` pictures are for
+    training. The object has label 1, and fragments are cut from it alone."""
+    train, test = np.arange(train_count), np.arange(train_count, len(labels))
+    train_labels = labels[train]
     vocabularies = {
-        fragments: fragments.find(pictures[train], known, np.flatnonzero(known), settings, rng),
-        wavelets: wavelets.learn(lambda image: [pictures[image]], known, settings, rng),
+        fragments: fragments.find(
+            pictures[train], train_labels, np.flatnonzero(train_labels), settings, rng
+        ),
+        wavelets: wavelets.learn(lambda image: [pictures[image]], train_labels, settings, rng),
     }
     rows = []
     for feature, vocabulary in vocabularies.items():
         present = np.array([feature.encode([each], vocabulary, settings) for each in pictures]) > 0
-        most = present.shape[1]
-        for count in [*(count for count in COUNTS if count < most), most]:
+        available = present.shape[1]
+        for count in [*(count for count in FEATURE_COUNTS if count < available), available]:
             vectors = signs(present[:, :count])
             learners: dict[str, Learner] = {
                 "svm": svm.Learner(vectors @ vectors.T, settings),
                 "tan": tan.Learner(vectors, settings),
             }
             for name, learner in learners.items():
-                answers = learner.scores(learner.fit(train, known, rng), test).argmax(axis=1)
+                answers = learner.scores(learner.fit(train, train_labels, rng), test).argmax(axis=1)
                 found = {"count": count, "accuracy": round(accuracy(labels[test], answers), 6)}
                 kind = feature.__name__.rpartition(".")[2]
                 rows.append({"features": kind, "classifier": name, **found})

@@ -1,13 +1,13 @@
 """The files of one category and of the background, which the main job leaves out."""
 
+from vistax.analyses.stage_settings import PairSettings
 from vistax.errors import UserError, did_you_mean
-from vistax.features.methods import Settings
 from vistax.images.collection import Entry, list_images
 from vistax.images.label_column import LabelColumn
 from vistax.images.survey import USUAL_CLUTTER
 
 
-def list_pair(source: str, settings: Settings) -> list[Entry]:
+def list_pair(source: str, settings: PairSettings) -> list[Entry]:
     wanted, clutter = settings["fragment_object"], settings["clutter"]
     backgrounds = [clutter] if clutter else USUAL_CLUTTER
     names = set()

@@ -8,9 +8,10 @@ from scipy.special import logsumexp
 
 from vistax.classify.model import Engine, Model, batches
 
-RATES = np.union1d([0.001, 0.002, 0.005], np.arange(101) / 100)  # of false positives
+FALSE_POSITIVE_RATES = np.union1d([0.001, 0.002, 0.005], np.arange(101) / 100)
 
-Curves = Mapping[str, np.ndarray]  # "rates" (categories, RATES) of true positives, and "auc"
+# "rates" is (categories, rates): the true positive rate at each of those. "auc" is (categories,).
+Curves = Mapping[str, np.ndarray]
 
 
 def detection_scores(
@@ -27,7 +28,7 @@ def detection_scores(
 
 
 def log_odds(scores: np.ndarray) -> np.ndarray:
-    """Of each class against the rest, from (images, classes) log likelihoods.
+    """The log odds of each class against the rest, from (images, classes) log likelihoods.
 
     Probabilities would round to 0 and 1, and so tie.
     """
@@ -47,17 +48,17 @@ def curves(scores: np.ndarray, truth: np.ndarray) -> Curves:
 
     rates, areas = [], []
     for category, own in enumerate(scores):
-        false, true, _ = roc_curve(truth == category, own)
+        fpr, tpr, _ = roc_curve(truth == category, own)
         # Where the curve rises straight up, this gives the top of the step.
-        rates.append(np.interp(RATES, false, true))
-        areas.append(auc(false, true))
+        rates.append(np.interp(FALSE_POSITIVE_RATES, fpr, tpr))
+        areas.append(auc(fpr, tpr))
     return {"rates": np.array(rates), "auc": np.array(areas)}
 
 
 def auc_table(names: Sequence[str], splits: Sequence[Curves]) -> list[dict[str, Any]]:
     areas = np.transpose([split["auc"] for split in splits])
     return [
-        {"category": name, "splits": len(splits), **_spread("auc", own)}
+        {"category": name, "splits": len(splits), **_mean_and_range("auc", own)}
         for name, own in zip(names, areas, strict=True)
     ]
 
@@ -66,12 +67,12 @@ def curve_table(names: Sequence[str], splits: Sequence[Curves]) -> Iterator[dict
     """Curves are averaged vertically: at each rate of false positives."""
     for category, row in enumerate(auc_table(names, splits)):
         about = {key: row[key] for key in ("splits", "auc")}
-        true = np.transpose([split["rates"][category] for split in splits])
-        for false, own in zip(RATES, true, strict=True):
-            point = {"false_positive_rate": false, **_spread("true_positive_rate", own)}
+        tpr = np.transpose([split["rates"][category] for split in splits])
+        for fpr, own in zip(FALSE_POSITIVE_RATES, tpr, strict=True):
+            point = {"false_positive_rate": fpr, **_mean_and_range("true_positive_rate", own)}
             yield {"category": row["category"], **point, **about}
 
 
-def _spread(name: str, values: np.ndarray) -> dict[str, float]:
+def _mean_and_range(name: str, values: np.ndarray) -> dict[str, float]:
     found = {name: values.mean(), "least": values.min(), "most": values.max()}
     return {key: round(float(value), 6) for key, value in found.items()}

@@ -25,10 +25,10 @@ def tree_scores(tree: Tree, distances: np.ndarray, depth: int) -> list[dict[str,
 
 
 def cophenetic_correlation(tree: Tree, distances: np.ndarray) -> float:
-    """Of each pair's distance with the height at which the pair joins; NaN if all are equal.
+    """The correlation of each pair's distance with the height at which it joins in the tree.
 
     Not every tree has branch lengths, so a node's height is the mean distance of the pairs that
-    join at it. For UPGMA that is its own height.
+    join at it. For UPGMA that is its own height. The result is NaN if all distances are equal.
     """
     ordered = distances[np.ix_(tree.order, tree.order)]
     pairs = ordered[np.triu_indices(len(ordered), 1)]

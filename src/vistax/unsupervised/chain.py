@@ -1,7 +1,7 @@
-"""One chain, from its start to a taxonomy, with its four likelihoods along the way."""
+"""Run one Markov chain of the Gibbs sampler, and trace its likelihoods along the way."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,21 +12,24 @@ from vistax.unsupervised.detections import redraw_detections
 from vistax.unsupervised.fitted import estimate, word_counts
 from vistax.unsupervised.outcomes import Outcome
 from vistax.unsupervised.sampler import Sampler
+from vistax.unsupervised.stage_settings import PriorSettings
 from vistax.unsupervised.starts import STARTS
 from vistax.unsupervised.state import Bags, Prior, State, make_state
 
-# Sweeps with the paths held, so that a greedy start's topics can learn what its nodes mean.
-SETTLING = 20
-MOST_POINTS = 100  # of a trace
+# A greedy start keeps its paths fixed for this many sweeps. Its topics begin at random, and would
+# otherwise undo the paths before they had adapted to them.
+WARM_UP_SWEEPS = 20
+MAX_TRACE_POINTS = 100
 
 
-def prior_from(settings: Mapping[str, Any], levels: int) -> Prior:
-    weights = (float(settings[f"tax_{name}"]) for name in ("gamma", "alpha", "epsilon"))
+def prior_from(settings: PriorSettings, levels: int) -> Prior:
+    # A whole number among the weights would make Numba compile the sampler again.
+    weights = map(float, (settings["tax_gamma"], settings["tax_alpha"], settings["tax_epsilon"]))
     return Prior(levels, settings["tax_topics"], settings["words"], *weights)
 
 
 def halves(bags: Bags) -> tuple[Bags, Bags]:
-    """Of each image's detections, the half that is fitted and the half that is held out."""
+    """Split each image's detections into a half that is fitted and a half that is held out."""
     return [bag[::2] for bag in bags], [bag[1::2] for bag in bags]
 
 
@@ -35,7 +38,7 @@ def start_state(bags: Bags, start: str, prior: Prior, rng: np.random.Generator) 
     level, topic = rng.integers([[prior.levels], [prior.topics]], size=(2, sum(map(len, bags))))
     state = make_state(bags, paths, level, topic, prior)
     if start == "greedy":
-        for _ in range(SETTLING):
+        for _ in range(WARM_UP_SWEEPS):
             redraw_detections(state, prior, rng)
     return state
 
@@ -46,24 +49,28 @@ def run_chain(
     state = start_state(halves(train)[0], start, prior, rng)
     sampler = Sampler(state, prior, rng)
     counts = [word_counts(half, prior.words) for bags in (train, test) for half in halves(bags)]
-    every = -(-sweeps // MOST_POINTS)
+    trace_interval = -(-sweeps // MAX_TRACE_POINTS)
     trace = [{"iteration": 0, **likelihoods(state, prior, counts)}]
     # The first sweep may wait for the compiler, which would spoil the estimate of the time left.
     for iteration in itertools.chain([1], tracked(range(2, sweeps + 1), sweeps - 1, "sweeps")):
         sampler.sweep()
-        if iteration % every == 0 or iteration == sweeps:
+        if iteration % trace_interval == 0 or iteration == sweeps:
             trace.append({"iteration": iteration, **likelihoods(state, prior, counts)})
     return Outcome(estimate(state, prior)[0], trace, description_length(state, prior))
 
 
 def likelihoods(state: State, prior: Prior, counts: Sequence[np.ndarray]) -> dict[str, Any]:
-    """`counts` are the word counts of both halves of the training images, then of the test's."""
+    """The mean log probability of a detection, in each half of the training and test images.
+
+    `counts` are four (images, words) arrays: the training images' fitted and held-out halves, then
+    the test images'. A test image's leaf is chosen from its first half ("folding in").
+    """
     fitted, leaves = estimate(state, prior)
-    folded = fitted.fold_in(counts[2]).argmax(axis=1)
+    test_leaves = fitted.fold_in(counts[2]).argmax(axis=1)
     return {
         "leaves": len(fitted.branches),
         "train_train": fitted.likelihood(counts[0], leaves),
         "train_holdout": fitted.likelihood(counts[1], leaves),
-        "test_foldin": fitted.likelihood(counts[2], folded),
-        "test_holdout": fitted.likelihood(counts[3], folded),
+        "test_foldin": fitted.likelihood(counts[2], test_leaves),
+        "test_holdout": fitted.likelihood(counts[3], test_leaves),
     }

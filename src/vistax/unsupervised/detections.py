@@ -9,21 +9,22 @@ from numba import njit
 
 from vistax.unsupervised.state import Prior, State
 
-# For functions that only compiled code calls: their wrappers would double the time to compile.
-inner: Callable[..., Any] = partial(
+# For functions that only compiled code calls. It leaves out their Python and C wrappers, which
+# would double the time to compile.
+internal_njit: Callable[..., Any] = partial(
     njit, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy"
 )
 
 
 @njit(cache=True, nogil=True)
 def redraw_detections(state: State, prior: Prior, rng: np.random.Generator) -> None:
-    yes = np.bool_(True)  # a plain True would compile a version of `visit` of its own
+    true = np.bool_(True)  # Numba would compile a separate version of the callee for a literal
     for image in range(len(state.paths)):
-        visit(state, prior, image, yes, yes, rng)
+        scan_detections(state, prior, image, true, true, rng)
 
 
-@inner()
-def recount(state: State, image: int, sign: int) -> None:
+@internal_njit()
+def update_counts(state: State, image: int, sign: int) -> None:
     """Add the image's detections to the counts, or with `sign` -1 take them out."""
     word, level, topic, path = state.word, state.level, state.topic, state.paths[image]
     node_topics, node_totals = state.node_topics, state.node_totals
@@ -36,11 +37,11 @@ def recount(state: State, image: int, sign: int) -> None:
         topic_totals[z] += sign
 
 
-@inner(fastmath=True)
-def visit(
+@internal_njit(fastmath=True)
+def scan_detections(
     state: State, prior: Prior, image: int, counted: bool, draw: bool, rng: np.random.Generator
 ) -> float:
-    """Count the image's detections in one by one, and return their words' log probability.
+    """Add the image's detections to the counts one by one; return their words' log probability.
 
     If they are `counted` already, each is first taken out: with `draw`, that is the Gibbs step.
     Otherwise each word is predicted from the other images and from the detections before it,
@@ -75,7 +76,7 @@ def visit(
         if product < 1e-200:
             log_probability, product = log_probability + np.log(product), 1.0
         if draw:
-            # Counting the sums below the threshold has no branch for the processor to guess.
+            # Inverse-CDF sampling by counting, which is faster than a loop that stops early.
             threshold, below, z = rng.random() * total, 0.0, 0
             for t in range(topics - 1):
                 below += weights[t]

@@ -9,13 +9,13 @@ from vistax.unsupervised.state import Bags, Prior, State
 
 
 class Fitted(NamedTuple):
-    branches: np.ndarray  # (leaves, levels - 1) the way to each leaf; branch 1 is the largest
-    log_prior: np.ndarray  # (leaves,) of one more image's taking that way
-    log_words: np.ndarray  # (leaves, words) a detection's word, over all levels and topics
+    branches: np.ndarray  # (leaves, levels - 1) each leaf's path; branch 1 is the largest
+    log_prior: np.ndarray  # (leaves,) the log probability that a new image takes that path
+    log_words: np.ndarray  # (leaves, words) the log probability of each word at that leaf
 
     def names(self) -> list[str]:
-        """Such as root/2/1, which no spreadsheet takes for a number or a date."""
-        return ["/".join(["root", *map(str, way)]) for way in self.branches]
+        """The leaves' names, such as root/2/1, which a spreadsheet will not take for a date."""
+        return ["/".join(["root", *map(str, path)]) for path in self.branches]
 
     def fold_in(self, counts: np.ndarray) -> np.ndarray:
         """(images, leaves) log probabilities of each leaf, from (images, words) counts.
@@ -32,13 +32,13 @@ class Fitted(NamedTuple):
 
 
 def word_counts(bags: Bags, words: int) -> np.ndarray:
-    """(images, words)"""
+    """(images, words) how often each word occurs in each image."""
     return np.array([np.bincount(bag, minlength=words) for bag in bags], float).reshape(-1, words)
 
 
 def estimate(state: State, prior: Prior) -> tuple[Fitted, np.ndarray]:
     """The taxonomy at the posterior means of mixtures and topics, and each image's leaf in it."""
-    ways, first, leaves = np.unique(
+    paths, first, leaves = np.unique(
         _branch_numbers(state), axis=0, return_index=True, return_inverse=True
     )
     nodes = np.arange(prior.levels), state.paths[first]
@@ -48,7 +48,7 @@ def estimate(state: State, prior: Prior) -> tuple[Fitted, np.ndarray]:
     topics /= topics.sum(axis=0)
     members = state.members[nodes]
     log_prior = np.log(members[:, 1:] / (members[:, :-1] + prior.gamma)).sum(axis=1)
-    return Fitted(ways[:, 1:], log_prior, np.log(mixtures.mean(axis=1) @ topics.T)), leaves.ravel()
+    return Fitted(paths[:, 1:], log_prior, np.log(mixtures.mean(axis=1) @ topics.T)), leaves.ravel()
 
 
 def _branch_numbers(state: State) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The pictures of a folder or a table, labelled or not, and the part that each plays."""
+"""The pictures of a folder or a table, labelled or not, and their split for training."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,9 +12,9 @@ from vistax.images.label_column import USUAL_COLUMN, LabelColumn
 from vistax.images.survey import Selection, check_names
 from vistax.seeds import stable_hash
 
-FEWEST_IMAGES = 5
-MOST_IMAGES = 500_000
-MOST_TEST_IMAGES = 200
+MIN_IMAGES = 5
+MAX_IMAGES = 500_000
+MAX_TEST_IMAGES = 200
 
 Row = Mapping[str, str]
 
@@ -25,16 +25,16 @@ def list_pictures(
     """Each picture's label, by path. In a folder it is the top subfolder, or else empty."""
     if Path(source).is_dir():
         column.require_unset(source)
-        skip = len(source.rstrip(os.sep)) + 1
-        labels = {path: _label(path[skip:]) for path in walk_pictures(source)}
+        prefix_length = len(source.rstrip(os.sep)) + 1
+        labels = {path: _label(path[prefix_length:]) for path in walk_pictures(source)}
     else:
         labels = {entry.path: entry.category for entry in list_images(source, column=column)}
     check_names(source, Selection(tuple(exclude)), set(labels.values()))
     kept = {path: labels[path] for path in sorted(labels) if labels[path] not in exclude}
     require_enough(len(kept), f"{source!r} gives")
-    if len(kept) > MOST_IMAGES:
+    if len(kept) > MAX_IMAGES:
         raise UserError(
-            f"{source!r} gives {len(kept):,} images, and the limit is {MOST_IMAGES:,}: learn from "
+            f"{source!r} gives {len(kept):,} images, and the limit is {MAX_IMAGES:,}: learn from "
             "a part of them, and fold in the others with `vistax place`."
         )
     return kept
@@ -48,20 +48,20 @@ def _label(relative: str) -> str:
 
 
 def require_enough(count: int, where: str) -> None:
-    if count < FEWEST_IMAGES:
+    if count < MIN_IMAGES:
         raise UserError(
             f"{where} {count} image{'s' * (count != 1)}, and a taxonomy without labels needs at "
-            f"least {FEWEST_IMAGES}: add more, or check the path."
+            f"least {MIN_IMAGES}: add more, or check the path."
         )
 
 
-def choose_parts(digests: Iterable[str], most_training: int, seed: int) -> dict[str, str]:
-    """`test`, `train` or `other` for each file's digest, so that names and labels have no say."""
+def choose_parts(digests: Iterable[str], max_training: int, seed: int) -> dict[str, str]:
+    """Assign each file's digest to `test`, `train` or `other`. Names and labels do not count."""
     order = sorted(set(digests), key=lambda digest: stable_hash(seed, "parts", digest))
     require_enough(len(order), "Without unreadable files and copies, the collection has")
-    tests = min(MOST_TEST_IMAGES, -(-len(order) // 10))
+    tests = min(MAX_TEST_IMAGES, -(-len(order) // 10))
     return {
-        digest: "test" if rank < tests else "train" if rank < tests + most_training else "other"
+        digest: "test" if rank < tests else "train" if rank < tests + max_training else "other"
         for rank, digest in enumerate(order)
     }
 

@@ -11,13 +11,12 @@ import numpy as np
 
 from vistax.arrays import write_archive
 from vistax.errors import UserError
-from vistax.features.methods import Settings
 from vistax.unsupervised.fitted import Fitted, word_counts
+from vistax.unsupervised.stage_settings import DetectionSettings
 from vistax.unsupervised.words import detect
 
 FORMAT = "vistax taxonomy of images"
 VERSION = 1
-SETTINGS = ("max_side", "step", "patch", "tax_detections", "seed")
 USUAL_FILE = "results/unsupervised/model.npz"
 
 
@@ -25,7 +24,7 @@ USUAL_FILE = "results/unsupervised/model.npz"
 class Model:
     fitted: Fitted
     centres: np.ndarray  # (words, 128)
-    settings: Settings
+    settings: DetectionSettings
 
     @cached_property
     def _names(self) -> list[str]:
@@ -35,35 +34,37 @@ class Model:
         return detect(path, self.centres, self.settings)
 
     def place(self, words: np.ndarray) -> dict[str, Any]:
-        """The likeliest leaf, its probability, and how like the leaf's words the image's are."""
+        """The likeliest leaf, its probability, and the similarity of their word histograms."""
         counts = word_counts([words], len(self.centres))
-        chances = self.fitted.fold_in(counts)[0]
-        leaf = int(chances.argmax())
-        # The Bhattacharyya coefficient. With hundreds of words, most probabilities are near 1.
+        log_probabilities = self.fitted.fold_in(counts)[0]
+        leaf = int(log_probabilities.argmax())
+        # The Bhattacharyya coefficient ranks images where the probability cannot: with hundreds of
+        # words, that is nearly always close to 1.
         similarity = np.sqrt(counts[0] / len(words) * np.exp(self.fitted.log_words[leaf])).sum()
         return {
             "node": self._names[leaf],
-            "probability": round(float(np.exp(chances[leaf])), 4),
+            "probability": round(float(np.exp(log_probabilities[leaf])), 4),
             "similarity": round(float(similarity), 4),
         }
 
 
 def write_model(path: str | Path, model: Model) -> None:
-    settings = {key: model.settings[key] for key in SETTINGS}
+    given = dict(model.settings)  # a job's settings hold more than the model needs
+    settings = {key: given[key] for key in DetectionSettings.__annotations__}
     about = json.dumps({"format": FORMAT, "version": VERSION, "settings": settings})
     arrays = {"about": np.frombuffer(about.encode(), np.uint8), "centres": model.centres}
     write_archive(path, (arrays | model.fitted._asdict()).items())
 
 
 def read_model(path: str | Path) -> Model:
-    wrong = UserError(
+    not_a_model = UserError(
         f"{str(path)!r} is damaged, or is not a taxonomy of images: give the {USUAL_FILE} of a run."
     )
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             about = json.loads(archive["about"].tobytes())
             if about["format"] != FORMAT:
-                raise wrong
+                raise not_a_model
             if about["version"] == VERSION:
                 fitted = Fitted(*(archive[name] for name in Fitted._fields))
                 return Model(fitted, archive["centres"], about["settings"])
@@ -72,7 +73,7 @@ def read_model(path: str | Path) -> Model:
             f"Cannot read {str(path)!r} ({error.strerror}): give the {USUAL_FILE} of a run first."
         ) from None
     except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError):
-        raise wrong from None
+        raise not_a_model from None
     raise UserError(
         f"{str(path)!r} has format version {about['version']}, and this vistax reads version "
         f"{VERSION}: make {USUAL_FILE} again, or use the vistax that made it."

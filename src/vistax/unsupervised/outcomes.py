@@ -1,4 +1,4 @@
-"""What chains leave behind, and the choice among them."""
+"""The result of a chain, its file, and the choice of the best among several chains."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
 
 
 def write_outcome(path: str | Path, outcome: Outcome, name: Mapping[str, Any]) -> None:
-    """`name` tells the chain from the others. It heads each row of the trace."""
+    """`name` identifies the chain, and becomes the first columns of each row of its trace."""
     notes = json.dumps([[{**name, **row} for row in outcome.trace], outcome.bits])
     arrays = outcome.fitted._asdict() | {"notes": np.frombuffer(notes.encode(), np.uint8)}
     write_archive(path, arrays.items())

@@ -1,4 +1,4 @@
-"""The two moves that give an image another path. Each leaves the posterior exactly as it is.
+"""The two moves that give an image another path. Both leave the posterior invariant.
 
 An image may end at any leaf, or branch off below any inner node, so every node stands for one
 candidate path. A list of candidates is (nodes, 3): level, slot, and the row of the parent.
@@ -7,11 +7,11 @@ candidate path. A list of candidates is (nodes, 3): level, slot, and the row of 
 import numpy as np
 from numba import njit
 
-from vistax.unsupervised.detections import inner, recount, visit
+from vistax.unsupervised.detections import internal_njit, scan_detections, update_counts
 from vistax.unsupervised.state import Prior, State
 
-# This many words' probabilities can be multiplied before their logarithm must be taken.
-SAFE_PRODUCT = 20
+# Logarithms are slow, so probabilities are multiplied first. This many cannot underflow.
+WORDS_PER_LOGARITHM = 20
 
 
 @njit(cache=True, nogil=True)
@@ -20,51 +20,51 @@ def redraw_paths(
 ) -> None:
     """`log_gammas[:, n]` are the log gamma function at n + alpha and at n + topics * alpha."""
     for image in range(len(state.paths)):
-        _move(state, prior, image, log_gammas, rng)
+        _redraw_path(state, prior, image, log_gammas, rng)
 
 
-@inner()
-def _move(
+@internal_njit()
+def _redraw_path(
     state: State, prior: Prior, image: int, log_gammas: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """A Gibbs step given the detections' levels and topics, then a leap that draws them anew.
+    """A Gibbs step given the detections' levels and topics, then a Metropolis-Hastings step.
 
     Levels and topics were drawn to suit the old path, so under the Gibbs step alone an image
-    hardly ever leaves it. The leap proposes a path from the words themselves, and is accepted
-    or not by the Metropolis-Hastings rule.
+    hardly ever leaves it. The second step proposes a path from the words themselves, and draws new
+    levels and topics along it.
     """
-    # Plain integers and booleans would each compile a version of their own.
-    out, back, yes, no = np.int64(-1), np.int64(1), np.bool_(True), np.bool_(False)
-    recount(state, image, out)
+    # Numba would compile a separate version of each callee for each literal argument.
+    remove, add, true, false = np.int64(-1), np.int64(1), np.bool_(True), np.bool_(False)
+    update_counts(state, image, remove)
     for k in range(prior.levels):
         state.members[k, state.paths[image, k]] -= 1
-    nodes = _nodes(state)
+    nodes = _candidates(state)
     log_prior = _log_prior(state, prior, nodes)
-    old = _draw(log_prior, _topic_fit(state, prior, image, nodes, log_gammas), rng)
-    fit = _word_fit(state, prior, image, nodes)
+    old = _draw(log_prior, _topic_log_likelihood(state, prior, image, nodes, log_gammas), rng)
+    fit = _word_log_likelihood(state, prior, image, nodes)
     new = _draw(log_prior, fit, rng)
-    _follow(state, image, nodes, old)
+    _set_path(state, image, nodes, old)
     if new == old:
-        recount(state, image, back)
+        update_counts(state, image, add)
     else:
         first, end = state.starts[image], state.starts[image + 1]
         level, topic = state.level[first:end].copy(), state.topic[first:end].copy()
-        log_ratio = fit[old] - fit[new] - visit(state, prior, image, no, no, rng)
-        recount(state, image, out)
-        _follow(state, image, nodes, new)
-        log_ratio += visit(state, prior, image, no, yes, rng)
+        log_ratio = fit[old] - fit[new] - scan_detections(state, prior, image, false, false, rng)
+        update_counts(state, image, remove)
+        _set_path(state, image, nodes, new)
+        log_ratio += scan_detections(state, prior, image, false, true, rng)
         if np.log(rng.random()) >= log_ratio:
-            recount(state, image, out)
+            update_counts(state, image, remove)
             for d in range(first, end):
                 state.level[d], state.topic[d] = level[d - first], topic[d - first]
-            _follow(state, image, nodes, old)
-            recount(state, image, back)
+            _set_path(state, image, nodes, old)
+            update_counts(state, image, add)
     for k in range(prior.levels):
         state.members[k, state.paths[image, k]] += 1
 
 
-@inner()
-def _nodes(state: State) -> np.ndarray:
+@internal_njit()
+def _candidates(state: State) -> np.ndarray:
     """The nodes in use, parents first."""
     members, parents = state.members, state.parents
     levels, slots = members.shape
@@ -80,9 +80,9 @@ def _nodes(state: State) -> np.ndarray:
     return nodes[:count]
 
 
-@inner()
+@internal_njit()
 def _log_prior(state: State, prior: Prior, nodes: np.ndarray) -> np.ndarray:
-    """Of each candidate, under the nested Chinese restaurant process."""
+    """The log prior of each candidate, under the nested Chinese restaurant process."""
     onward, log_prior = np.empty(len(nodes)), np.empty(len(nodes))
     for row in range(len(nodes)):
         members = state.members[nodes[row, 0], nodes[row, 1]]
@@ -93,26 +93,26 @@ def _log_prior(state: State, prior: Prior, nodes: np.ndarray) -> np.ndarray:
     return log_prior
 
 
-@inner()
-def _topic_fit(
+@internal_njit()
+def _topic_log_likelihood(
     state: State, prior: Prior, image: int, nodes: np.ndarray, log_gammas: np.ndarray
 ) -> np.ndarray:
-    """The log probability of the image's topics along each candidate, less that on new nodes."""
+    """The log probability of the image's topics on each candidate, relative to all new nodes."""
     level, topic, node_topics = state.level, state.topic, state.node_topics
     own = np.zeros((prior.levels, prior.topics), np.int64)
-    totals, fresh = np.zeros(prior.levels, np.int64), np.zeros(prior.levels)
+    totals, on_new_node = np.zeros(prior.levels, np.int64), np.zeros(prior.levels)
     for d in range(state.starts[image], state.starts[image + 1]):
         own[level[d], topic[d]] += 1
         totals[level[d]] += 1
     for k in range(prior.levels):
-        fresh[k] = log_gammas[1, 0] - log_gammas[1, totals[k]]
+        on_new_node[k] = log_gammas[1, 0] - log_gammas[1, totals[k]]
         for t in range(prior.topics):
-            fresh[k] += log_gammas[0, own[k, t]] - log_gammas[0, 0]
+            on_new_node[k] += log_gammas[0, own[k, t]] - log_gammas[0, 0]
     fit = np.zeros(len(nodes))
     for row in range(1, len(nodes)):  # the root is on every path
         k, slot = nodes[row, 0], nodes[row, 1]
         others = state.node_totals[k, slot]
-        gain = log_gammas[1, others] - log_gammas[1, others + totals[k]] - fresh[k]
+        gain = log_gammas[1, others] - log_gammas[1, others + totals[k]] - on_new_node[k]
         for t in range(prior.topics):
             if own[k, t]:
                 others = node_topics[k, slot, t]
@@ -121,8 +121,8 @@ def _topic_fit(
     return fit
 
 
-@inner(fastmath=True)
-def _word_fit(state: State, prior: Prior, image: int, nodes: np.ndarray) -> np.ndarray:
+@internal_njit(fastmath=True)
+def _word_log_likelihood(state: State, prior: Prior, image: int, nodes: np.ndarray) -> np.ndarray:
     """The log probability of the image's words along each candidate, from other images alone."""
     word, node_topics, word_topics = state.word, state.node_topics, state.word_topics
     count, topics = len(nodes), prior.topics
@@ -136,28 +136,30 @@ def _word_fit(state: State, prior: Prior, image: int, nodes: np.ndarray) -> np.n
     for t in range(topics):
         scale = 1.0 / (prior.levels * (state.topic_totals[t] + prior.words * prior.epsilon))
         for row in range(count):
-            unborn = (prior.levels - 1 - nodes[row, 0]) / topics  # new nodes mix topics evenly
-            mixtures[t, row] = (mixtures[t, row] + unborn) * scale
-    fit, products, chances = np.zeros(count), np.ones(count), np.empty(count, np.float32)
+            from_new_nodes = (
+                prior.levels - 1 - nodes[row, 0]
+            ) / topics  # new nodes mix topics evenly
+            mixtures[t, row] = (mixtures[t, row] + from_new_nodes) * scale
+    fit, products, probabilities = np.zeros(count), np.ones(count), np.empty(count, np.float32)
     first, end = state.starts[image], state.starts[image + 1]
     for d in range(first, end):
         if d == first or word[d] != word[d - 1]:
             for row in range(count):
-                chances[row] = 0
+                probabilities[row] = 0
             for t in range(topics):
                 share = np.float32(word_topics[word[d], t] + prior.epsilon)
                 for row in range(count):
-                    chances[row] += share * mixtures[t, row]
+                    probabilities[row] += share * mixtures[t, row]
         for row in range(count):
-            products[row] *= chances[row]
-        if (end - 1 - d) % SAFE_PRODUCT == 0:
+            products[row] *= probabilities[row]
+        if (end - 1 - d) % WORDS_PER_LOGARITHM == 0:
             for row in range(count):
                 fit[row] += np.log(products[row])
                 products[row] = 1.0
     return fit
 
 
-@inner()
+@internal_njit()
 def _draw(log_prior: np.ndarray, fit: np.ndarray, rng: np.random.Generator) -> int:
     """A row, with a probability in proportion to exp(log_prior + fit)."""
     best, total = -np.inf, 0.0
@@ -173,8 +175,8 @@ def _draw(log_prior: np.ndarray, fit: np.ndarray, rng: np.random.Generator) -> i
     return row
 
 
-@inner()
-def _follow(state: State, image: int, nodes: np.ndarray, row: int) -> None:
+@internal_njit()
+def _set_path(state: State, image: int, nodes: np.ndarray, row: int) -> None:
     """Set the image's path: down to the candidate's node, and on through free slots."""
     path, last = state.paths[image], nodes[row, 0]
     for k in range(last, -1, -1):

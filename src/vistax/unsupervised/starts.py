@@ -4,7 +4,7 @@ import numpy as np
 
 from vistax.unsupervised.state import Prior
 
-# The sampler joins leaves far more readily than it splits them, so a start has many.
+# The sampler joins leaves far more readily than it splits them, so a start has many branches.
 BRANCHES = 6
 
 
@@ -16,7 +16,7 @@ def random_paths(counts: np.ndarray, prior: Prior, rng: np.random.Generator) -> 
 
 
 def greedy_paths(counts: np.ndarray, prior: Prior, rng: np.random.Generator) -> np.ndarray:
-    """From the root down, split each node's images as well as can be, and never look back."""
+    """From the root down, split each node's images by k-means on their word histograms."""
     points = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
     paths = np.zeros((len(counts), prior.levels), np.int64)
     for level in range(1, prior.levels):
@@ -27,18 +27,18 @@ def greedy_paths(counts: np.ndarray, prior: Prior, rng: np.random.Generator) -> 
 
 
 def _split(points: np.ndarray, into_leaves: bool, rng: np.random.Generator) -> np.ndarray:
-    """k-means: into as many leaves as may be, or into the branches with the best variance ratio."""
-    # A second to import, which random starts are spared.
+    """k-means labels. Leaves get the largest k; other nodes the best Calinski-Harabasz score."""
+    # Imported here because it takes a second, and random starts do not need it.
     from sklearn.cluster import KMeans
     from sklearn.metrics import calinski_harabasz_score
 
-    most = min(BRANCHES, len(np.unique(points, axis=0)), len(points) // 2)
+    max_branches = min(BRANCHES, len(np.unique(points, axis=0)), len(points) // 2)
     splits = [
         KMeans(k, n_init=2, random_state=int(rng.integers(2**31))).fit_predict(points)
-        for k in range(max(2, most) if into_leaves else 2, most + 1)
+        for k in range(max(2, max_branches) if into_leaves else 2, max_branches + 1)
     ]
-    whole = np.zeros(len(points), np.int64)
-    return max(splits, key=lambda split: calinski_harabasz_score(points, split), default=whole)
+    unsplit = np.zeros(len(points), np.int64)
+    return max(splits, key=lambda split: calinski_harabasz_score(points, split), default=unsplit)
 
 
 STARTS = {"random": random_paths, "greedy": greedy_paths}

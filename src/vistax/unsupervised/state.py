@@ -1,4 +1,4 @@
-"""What a chain knows: each image's path, each detection's level and topic, and their counts."""
+"""A chain's state: each image's path, each detection's level and topic, and their counts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,11 +26,11 @@ class State(NamedTuple):
     topic: np.ndarray  # (detections,)
     paths: np.ndarray  # (images, levels) slots
     widths: np.ndarray  # (levels,) every slot from here on is free
-    parents: np.ndarray  # (levels, slots)
-    members: np.ndarray  # (levels, slots) images
-    node_topics: np.ndarray  # (levels, slots, topics) detections
+    parents: np.ndarray  # (levels, slots) the parent's slot, one level up
+    members: np.ndarray  # (levels, slots) how many images pass through each node
+    node_topics: np.ndarray  # (levels, slots, topics) counts of detections
     node_totals: np.ndarray  # (levels, slots)
-    word_topics: np.ndarray  # (words, topics) detections
+    word_topics: np.ndarray  # (words, topics) counts of detections
     topic_totals: np.ndarray  # (topics,)
 
 

@@ -5,24 +5,30 @@ from collections.abc import Sequence
 import numpy as np
 
 from vistax.features import sift, vocabulary
-from vistax.features.methods import Description, Settings
+from vistax.features.methods import Description
 from vistax.images.decode import read_picture
 from vistax.seeds import generator
+from vistax.unsupervised.stage_settings import DetectionSettings, WordSettings
 
 VOCABULARY_IMAGES = 500
 
 
-def learn_centres(paths: Sequence[str], settings: Settings, rng: np.random.Generator) -> np.ndarray:
+def learn_centres(
+    paths: Sequence[str], settings: WordSettings, rng: np.random.Generator
+) -> np.ndarray:
     """(words, 128) the vocabulary, from some of these images."""
-    few = rng.permutation(len(paths))[:VOCABULARY_IMAGES]
+    sample = rng.permutation(len(paths))[:VOCABULARY_IMAGES]
     found = vocabulary.learn(
-        lambda number: _describe(paths[few[number]], settings), np.zeros(len(few)), settings, rng
+        lambda number: _describe(paths[sample[number]], settings),
+        np.zeros(len(sample)),
+        settings,
+        rng,
     )
     return found["words"]
 
 
-def detect(path: str, centres: np.ndarray, settings: Settings) -> np.ndarray:
-    """The image's words, in random order. Its name plays no part in them."""
+def detect(path: str, centres: np.ndarray, settings: DetectionSettings) -> np.ndarray:
+    """The image's words, in random order. They depend on its pixels, not on its file's name."""
     maps = sift.descriptor_maps(_describe(path, settings), settings)
     found = np.concatenate([each.reshape(-1, sift.LENGTH) for each in maps])
     rng = generator(settings["seed"], "detections", len(found))
@@ -30,6 +36,6 @@ def detect(path: str, centres: np.ndarray, settings: Settings) -> np.ndarray:
     return vocabulary.nearest_words(found[chosen], centres).astype(np.uint16)
 
 
-def _describe(path: str, settings: Settings) -> Description:
+def _describe(path: str, settings: DetectionSettings) -> Description:
     picture = read_picture(path, settings["max_side"])
     return [sift.pool_gradients(picture, grid) for grid in sift.grids(settings)]
