@@ -6,17 +6,29 @@ dependencies:
   - conda-forge::pip
   - pip:
       - biopython==1.89
+      - clevercsv==0.8.5
+      - huggingface-hub==2.8.0
+      - imagecodecs==2026.3.6
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - numba==0.68.1
       - numpy==2.4.6
-      - opencv-python-headless==5.1.0.95
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
+      - opencv-python-headless==5.0.0.93
       - pandas==3.1.2
       - pillow==13.0.0
       - pillow-heif==1.9.0
+      - pooch==1.9.0
       - psutil==7.2.2
       - pydantic==2.14.4
+      - python-calamine==0.12.0
       - pyyaml==6.0.5
+      - requests==2.34.2
+      - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - threadpoolctl==3.8.0
+      - tifffile==2026.3.3
+      - tqdm==4.70.2
+      - urllib3==2.8.1

@@ -2,13 +2,15 @@
 prepare_small_job
 source .ci/slurm_node.sh
 start_slurm_node
+ln -s "$REPO/.venv" "$WORK/my python"
+VISTAX=("$WORK/my python/bin/python" "$BIN/vistax")
 FAST=(--cores 2 --seconds-between-status-checks 2)
 
 # Relative paths, typed in another folder than --directory. One job is cancelled as it starts.
 cd "$WORK"
 (until scancel --quiet "$(squeue --noheader --format=%i --states=running)" 2>/dev/null; do sleep 0.5; done) &
 started+=($!)
-quietly timeout --kill-after 20 900 "$BIN/vistax" run --profile slurm "${FAST[@]}" --directory on_slurm $FIGURE \
+quietly timeout --kill-after 20 900 "${VISTAX[@]}" run --profile slurm "${FAST[@]}" --directory on_slurm $FIGURE \
     --slurm-init-seconds-before-status-checks 2 \
     --configfile small.json --config images="my images"
 agrees_with_local on_slurm
@@ -20,7 +22,9 @@ echo "$jobs jobs in $submitted submissions; the cancelled one had $first minutes
 test "$second" -eq $((2 * first))
 test "$submitted" -lt "$jobs"
 
-empty_folder generic
-quietly timeout --kill-after 20 900 "$BIN/vistax" run --profile generic "${FAST[@]}" $FIGURE \
+# The user's own copy of the profile, whose status script must be found from --directory.
+empty_folder "my generic"
+quietly "$BIN/vistax" init --profile generic
+quietly timeout --kill-after 20 900 "${VISTAX[@]}" run --profile generic "${FAST[@]}" --directory study $FIGURE \
     --configfile "$SMALL" --config images="$IMAGES"
-agrees_with_local .
+agrees_with_local study

@@ -1,5 +1,7 @@
 """The files of one category and of the background, which the main job leaves out."""
 
+from typing import Any
+
 from vistax.analyses.stage_settings import PairSettings
 from vistax.errors import UserError, did_you_mean
 from vistax.images.collection import Entry, list_images
@@ -7,7 +9,7 @@ from vistax.images.label_column import LabelColumn
 from vistax.images.survey import USUAL_CLUTTER
 
 
-def list_pair(source: str, settings: PairSettings) -> list[Entry]:
+def list_pair(source: str, settings: PairSettings | dict[str, Any]) -> list[Entry]:
     wanted, clutter = settings["fragment_object"], settings["clutter"]
     backgrounds = [clutter] if clutter else USUAL_CLUTTER
     names = set()

@@ -56,6 +56,7 @@ def _download(url: str, path: Path) -> None:
             options = {"timeout": TIMEOUT_SECONDS, "headers": HEADERS}
             pooch.HTTPDownloader(bar, chunk_size=2**20, **options)(url, path, None)
     except requests.HTTPError as error:
+        assert error.response is not None
         status = f"HTTP {error.response.status_code} ({error.response.reason})"
         raise UserError(f"{url} answered {status}: try later, or {BY_HAND}.") from None
     except (requests.RequestException, URLError) as error:

@@ -136,9 +136,8 @@ def _word_log_likelihood(state: State, prior: Prior, image: int, nodes: np.ndarr
     for t in range(topics):
         scale = 1.0 / (prior.levels * (state.topic_totals[t] + prior.words * prior.epsilon))
         for row in range(count):
-            from_new_nodes = (
-                prior.levels - 1 - nodes[row, 0]
-            ) / topics  # new nodes mix topics evenly
+            # Each new node below the candidate mixes the topics evenly.
+            from_new_nodes = (prior.levels - 1 - nodes[row, 0]) / topics
             mixtures[t, row] = (mixtures[t, row] + from_new_nodes) * scale
     fit, products, probabilities = np.zeros(count), np.ones(count), np.empty(count, np.float32)
     first, end = state.starts[image], state.starts[image + 1]
