@@ -39,6 +39,19 @@ def test_decimal_commas_do_not_pass_for_separators(tmp_path):
     assert rows_of(tmp_path, "0,5;0,5\n0,1;0,9\n") == [(1, ["0,5", "0,5"]), (2, ["0,1", "0,9"])]
 
 
+@pytest.mark.parametrize("label", ["tench, Tinca tinca", "Edema|Mass|Hernia", "a;b;c", "1,5"])
+@pytest.mark.parametrize("separator", ",;|\t")
+def test_the_header_outweighs_separators_in_every_label(tmp_path, label, separator):
+    table = [["My export"], ["path", "label"], *([f"{k}.jpg", label] for k in range(400))]
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(table)
+    assert [cells for _, cells in rows_of(tmp_path, text.getvalue())] == table
+
+
+def test_a_tsv_file_needs_no_header_to_keep_its_commas(tmp_path):
+    (tmp_path / "t.tsv").write_text("a.jpg\tshark, white, great\n" * 3)
+    assert read_rows(tmp_path / "t.tsv")[0] == (1, ["a.jpg", "shark, white, great"])
+
+
 def test_line_numbers_count_the_lines_within_a_cell(tmp_path):
     assert rows_of(tmp_path, 'a,"b\nc"\nd,e\n') == [(1, ["a", "b\nc"]), (3, ["d", "e"])]
 
@@ -65,6 +78,8 @@ NAMES = st.text('ab,;|\t"\n é', max_size=6).map(lambda text: f"x{text}")
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.lists(NAMES, min_size=2, max_size=2), max_size=4), st.sampled_from(",;|\t"))
 def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, body, separator):
+    # The separator is told from the first three lines, so no cell there spans lines.
+    body[:2] = [[cell.replace("\n", "") for cell in row] for row in body[:2]]
     table, text = [["path", "label"], *body], io.StringIO()
     csv.writer(text, delimiter=separator).writerows(table)
     rows = rows_of(tmp_path_factory.getbasetemp(), text.getvalue())

@@ -14,7 +14,9 @@ from vistax.tables.tsv import unescaped
 
 log = logging.getLogger(__name__)
 SEPARATORS = ["\t", ";", "|", ","]
-SAMPLE_CHARACTERS = 8_000  # from which the separator is told
+# The separator is told from the header and two rows. In a longer sample, the commas of labels
+# such as "tench, Tinca tinca" would outvote the header.
+SAMPLE_LINES, SAMPLE_CHARACTERS = 3, 8_000
 OTHER_FORMATS = (".parquet", ".feather", ".arrow", ".pkl", ".pt", ".npy", ".npz", ".mat", ".h5")
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
@@ -74,7 +76,9 @@ def _text_rows(path: str | Path) -> Iterator[Row]:
     with Path(path).open(encoding="utf-8-sig", newline="") as file:
         if "\0" in (sample := file.read(SAMPLE_CHARACTERS)):
             raise _not_text(path)
-        dialect = Sniffer().sniff(sample, SEPARATORS)
+        divided = [text for text in sample.splitlines() if set(text) & set(SEPARATORS)]
+        choices = ["\t"] if Path(path).suffix.lower() == ".tsv" and "\t" in sample else SEPARATORS
+        dialect = Sniffer().sniff("\n".join(divided[:SAMPLE_LINES]) or sample, choices)
         separator = (dialect and dialect.delimiter) or ","
         file.seek(0)
         lines, same_lines = tee(file)

@@ -78,22 +78,22 @@ def _verdicts(
             return False
         # Rates and percentages are rounded, so a total of them is off by a little.
         rounding = 0.02 if named else 0 if counted else 0.002
-        if np.allclose(
-            line, totals, rtol=rounding, atol=0 if counted else rounding * totals.mean()
-        ):
-            return bool(named or not corner.any() or np.isclose(corner, line.sum(), 0.01).any())
+        slack = 0 if counted else rounding * totals.mean()
+        # Where two margins meet, the corner holds the sum of either, or nothing.
+        corner_sums = np.isclose(corner, line.sum(), rtol=0 if counted else 0.01).any()
+        corner_fits = bool(corner_sums or not corner.any())
+        if np.allclose(line, totals, rtol=rounding, atol=slack):
+            return named or corner_fits
         if np.allclose(line, totals - right):  # the errors
             # A few small or equal counts can match them by chance, so those need a name.
-            telling = (
-                line.sum() > 2 if width > 2 else line.sum() > 4 and np.ptp(line) and corner.any()
-            )
-            return bool(
-                (named or telling) and (not corner.any() or np.isclose(corner, line.sum()).any())
-            )
+            if width > 2 or named:
+                return corner_fits and bool(named or line.sum() > 2)
+            return bool(corner_sums and line.sum() > 4 and line[0] != line[1])
         if (counted or named) and (line % 1).any():  # recall or its complement, under any name
             rates = (scale * rate for scale in (1, 100) for rate in (share, 1 - share))
             if any(np.allclose(line, rate, rtol=0.01, atol=0.006) for rate in rates):
                 return True
+        # A Total with no namesake across is a margin even where it averages rates or is stale.
         one_sided = bool(TOTAL.fullmatch(name)) and name not in side.opposite
         return one_sided and bool((line % 1).any() or (line >= right).all())
 

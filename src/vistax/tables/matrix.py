@@ -81,11 +81,8 @@ def _take_apart(rows: list[Row], path: str | Path) -> tuple[list[str], list[str]
     while len(rows) > 1 and (lone(rows[0][1]) or is_caption(rows[0][1], rows[1][1])):
         if role_of(" ".join(rows.pop(0)[1][1:])) == "true":  # it stands over the columns
             role = "predicted"
-    if (
-        len(rows) > 2
-        and len(beside := {cells[0] for _, cells in rows} - {""}) == 1
-        and (side := role_of(*beside))
-    ):  # a merged cell to the left of the rows' names
+    beside = {cells[0] for _, cells in rows} - {""}  # a merged cell to the left of the rows' names
+    if len(rows) > 2 and len(beside) == 1 and (side := role_of(*beside)):
         rows, role = [(line, cells[1:]) for line, cells in rows], side
     line, top = rows[0]
     across = rows.pop(0)[1] if rows[1:] and _is_heading(top, [c for _, c in rows[1:]]) else []
