@@ -5,13 +5,15 @@ from pathlib import Path
 from snakemake.utils import min_version
 
 from vistax.workflow import inputs, uses
-from vistax.workflow.bundle import ROOT
-from vistax.workflow.invocation import typed_in
-from vistax.workflow.machine import fit_to_machine
-from vistax.workflow.paths import FIT, RUN, SPLIT, TREE, WILDCARDS, log_of
+from vistax.workflow.bundle import ROOT, launcher
+from vistax.workflow.cluster_fixes import mend_cluster_plugins
+from vistax.workflow.jobs import analyses, clutter, comparison, duplicates, experiments, features
+from vistax.workflow.jobs import model as modelling, report as reporting, taxonomy
+from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE, WILDCARDS, log_of
 from vistax.workflow.plan import one_line_errors
 from vistax.workflow.postponed import make_plan
 from vistax.workflow.resources import Needs
+from vistax.workflow.snakemake_internals import fit_to_machine, rerun_by_provenance, typed_in
 
 min_version("9.25")
 
@@ -28,11 +30,41 @@ with one_line_errors():
     plan = make_plan(config, typed_in(workflow), workflow.is_main_process)
 needs = Needs(plan)
 fit_to_machine(workflow)
-ENVIRONMENT = str(ROOT / "envs" / "vistax.yaml")
+mend_cluster_plugins(typed_in(workflow))
+rerun_by_provenance()
 
 
 wildcard_constraints:
     **WILDCARDS,
+
+
+rule all:
+    default_target: True
+    input:
+        "results/leakage_curve.pdf",
+
+
+rule stage:
+    """What every rule shares. `plan.stage` names a rule's script, and the settings that it gets."""
+    log:
+        "logs/stage.log",
+    conda:
+        str(ROOT / "envs" / "vistax.yaml")
+    resources:
+        **needs("table"),
+    params:
+        # Taking `input` tells Snakemake that another Python is no reason to run the job again.
+        python=lambda wildcards, input: launcher(
+            bool(workflow.deployment_settings.deployment_method)
+        ),
+    shell:
+        "{params.python} {params.vistax_task:q} {log:q} {threads}"
+
+
+# Join tables that have the same columns.
+use rule stage as stack with:
+    params:
+        **plan.stage("stack"),
 
 
 include: "rules/images.smk"
@@ -51,12 +83,6 @@ include: "rules/report.smk"
 include: "rules/unsupervised.smk"
 include: "rules/analyses.smk"
 include: "rules/fragments.smk"
-
-
-rule all:
-    default_target: True
-    input:
-        "results/leakage_curve.pdf",
 
 
 onsuccess:

@@ -8,9 +8,9 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from vistax.classify import adaboost
-from vistax.classify.labels import number_categories
 from vistax.classify.metrics import accuracy
 from vistax.classify.stumps import passed
+from vistax.dataset.draws import number_categories
 from vistax.features import fragments, miniature
 from vistax.settings.check import check_settings
 from vistax.tables import read_frame, read_table

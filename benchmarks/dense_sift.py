@@ -4,9 +4,9 @@ import numpy as np
 from harness import print_table, started, timed
 from opencv_sift import DEFAULTS, GRID, keypoints, opencv_descriptors
 
-from vistax.classify.labels import random_ranks
 from vistax.classify.metrics import accuracy
 from vistax.classify.svm import Learner
+from vistax.dataset.draws import random_ranks
 from vistax.features.pyramid import pyramid_histogram
 from vistax.features.sift import descriptors, pool_gradients
 from vistax.features.vocabulary import (

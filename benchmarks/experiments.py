@@ -7,9 +7,9 @@ import pandas as pd
 from harness import mean_and_range, print_table, started
 
 from vistax.arrays import map_rows
-from vistax.classify.labels import number_categories
+from vistax.classify.training_set import TrainingSet
+from vistax.dataset.draws import number_categories
 from vistax.experiments.sweep import sweep_rows
-from vistax.experiments.training_set import TrainingSet
 from vistax.seeds import generator
 from vistax.settings.check import check_settings
 from vistax.tables import read_frame, read_table

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from vistax.arrays import map_rows, read_archive
-from vistax.classify.labels import number_categories
 from vistax.classify.methods import make_engine, make_learner
 from vistax.classify.model import Model
+from vistax.dataset.draws import number_categories
 from vistax.settings.model import Settings
 from vistax.tables import read_table
 

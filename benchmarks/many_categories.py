@@ -11,8 +11,8 @@ from synthetic import hierarchy
 from vistax.classify.methods import make_engine
 from vistax.classify.metrics import accuracy
 from vistax.estimators import TaxonomyClassifier
-from vistax.search.cost import Tally
-from vistax.search.guided import Flat, Search
+from vistax.indexes.cost import Tally
+from vistax.indexes.guided import Flat, Search
 
 NTRAIN, TESTS, TIMED = 10, 20_000, 4096
 MOST_FOR_NAPKIN = 1000  # categories; at 10,000, each of its settings takes minutes to train

@@ -11,11 +11,11 @@ from sklearn.cluster import KMeans
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from vistax.classify.labels import number_categories
 from vistax.classify.methods import make_engine
 from vistax.classify.metrics import accuracy
 from vistax.classify.model import predict
 from vistax.classify.svm import Learner
+from vistax.dataset.draws import number_categories
 from vistax.features.methods import FEATURES
 from vistax.features.pyramid import pyramid_histogram
 from vistax.features.vocabulary import ITERATIONS, SAMPLES_PER_WORD, sample_descriptors

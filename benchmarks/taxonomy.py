@@ -7,12 +7,12 @@ import numpy as np
 from harness import print_table, started, timed
 from main_runs import Run
 
-from vistax.classify.dense import Dense
+from vistax.cascade.descent import Cascade, thresholds
+from vistax.cascade.first_split import FirstSplit
+from vistax.cascade.levels import fit_level
 from vistax.classify.metrics import accuracy
+from vistax.classify.scoring.dense import Dense
 from vistax.match.methods import match_function
-from vistax.search.cascade import Cascade, thresholds
-from vistax.search.first_split import FirstSplit
-from vistax.search.levels import fit_level
 from vistax.seeds import generator
 from vistax.settings.model import AFFINITIES
 from vistax.taxonomy.affinity import Evidence

@@ -17,11 +17,19 @@ exclude: []
 # where present.
 clutter: null
 
+# Which folders are the categories, where they are nested as in `Canidae/fox/`: those at the `top`,
+# or the `deepest`. The folders above the deepest are then the `given_tree`.
+category_level: top
+
 # Leave out the categories that are too small for `ntrain`, instead of stopping.
 drop_small: false
 
 # The heading of the table's labels. Unset: `label`, `category`, `class` or the like.
 label_column: null
+
+# The heading of a column that names each image's patient, specimen or burst. The images of one such
+# group stay on one side of every split and fold.
+group_column: null
 
 # Edges that cut numeric labels into classes, such as `[3.5, 4, 4.5]` for ratings. An edge belongs
 # to the class below it.
@@ -275,8 +283,8 @@ gate_c: 1.0
 # The two-class detector's threshold passes this share of held-out training objects.
 gate_passes: 0.95
 
-# The least match of two near-duplicates. Unset: 0.8 for pictures, and 0.95 for vectors that have
-# none.
+# The lowest match at which two images are twins, in the splits and in `duplicates.tsv`. Unset: 0.8
+# for cropped pictures and 0.65 for whole ones; vectors must be as good as equal.
 duplicate_match: null
 
 # ---- Other views of the collection ----

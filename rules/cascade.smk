@@ -2,35 +2,27 @@
 # Out: the classifiers of each level, and the cascade's accuracy and cost at each leakage.
 
 
-rule level:
-    """Train every node of one level. Level k asks for level k - 1."""
+# Train every node of one level. Level k asks for level k - 1.
+use rule stage as level with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        data=plan.files(inputs.learning_data),
+        unpack(plan.files(inputs.training)),
         tree=f"{TREE}/groups.nwk",
         above=plan.files(inputs.level_above),
     output:
         level=f"{TREE}/level{{level}}.npz",
     log:
         log_of(f"{TREE}/level{{level}}"),
-    conda:
-        ENVIRONMENT
     threads: needs.threads("fitting")
     resources:
-        mem_mb=needs.memory("fitting"),
-        runtime=needs.minutes("fitting"),
+        **needs("fitting"),
     params:
-        settings=plan.stage("level", uses.branch_learner),
-    script:
-        "../scripts/level.py"
+        **plan.stage("level", uses.branch_learner),
 
 
-rule cascade:
-    """Classify the test images at each depth and leakage, and time it."""
+# Classify the test images at each depth and leakage, and time it.
+use rule stage as cascade with:
     input:
-        test=f"{SPLIT}/test.tsv",
-        vectors=f"{RUN}/vectors/test.npy",
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.testing)),
         flat=f"{FIT}/flat.npz",
         tree=f"{TREE}/groups.nwk",
         levels=plan.files(inputs.levels),
@@ -40,24 +32,16 @@ rule cascade:
         thresholds=f"{TREE}/thresholds.tsv",
     log:
         log_of(f"{TREE}/cascade"),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("cascade")
     resources:
-        mem_mb=needs.memory("cascade"),
-        runtime=needs.minutes("cascade"),
+        **needs("cascade"),
     params:
-        settings=plan.stage("cascade", "leakage", uses.engine),
-    script:
-        "../scripts/cascade.py"
+        **plan.stage("cascade", "leakage", uses.engine),
 
 
-rule first_split:
-    """Score the root's decisions on the test images."""
+# Score the root's decisions on the test images.
+use rule stage as first_split with:
     input:
-        test=f"{SPLIT}/test.tsv",
-        vectors=f"{RUN}/vectors/test.npy",
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.testing)),
         tree=f"{TREE}/groups.nwk",
         level=f"{TREE}/level1.npz",
     output:
@@ -65,13 +49,7 @@ rule first_split:
         margins=f"{TREE}/margin_histogram.tsv",
     log:
         log_of(f"{TREE}/first_split"),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("scoring")
     resources:
-        mem_mb=needs.memory("scoring"),
-        runtime=needs.minutes("scoring"),
+        **needs("scoring"),
     params:
-        settings=plan.stage("first_split", "leakage", uses.engine),
-    script:
-        "../scripts/first_split.py"
+        **plan.stage("first_split", "leakage", uses.engine),

@@ -2,66 +2,42 @@
 # Out: the flat classifier, its answers and its accuracy.
 
 
-rule flat:
-    """Train one classifier for each category."""
+# Train one classifier for each category.
+use rule stage as flat with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        data=plan.files(inputs.learning_data),
+        unpack(plan.files(inputs.training)),
     output:
         model=f"{FIT}/flat.npz",
     log:
         log_of(f"{FIT}/flat"),
-    conda:
-        ENVIRONMENT
     threads: needs.threads("fitting")
     resources:
-        mem_mb=needs.memory("fitting"),
-        runtime=needs.minutes("fitting"),
+        **needs("fitting"),
     params:
-        settings=plan.stage("flat", uses.learner),
-    script:
-        "../scripts/flat.py"
+        **plan.stage("flat", uses.learner),
 
 
-rule flat_test:
-    """Classify the test images by trying every category."""
+# Classify the test images by trying every category.
+use rule stage as flat_test with:
     input:
-        test=f"{SPLIT}/test.tsv",
-        vectors=f"{RUN}/vectors/test.npy",
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.testing)),
         flat=f"{FIT}/flat.npz",
     output:
         predictions=f"{FIT}/flat_predictions.tsv",
         accuracy=f"{FIT}/flat_accuracy.tsv",
     log:
         log_of(f"{FIT}/flat_test"),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("scoring")
     resources:
-        mem_mb=needs.memory("scoring"),
-        runtime=needs.minutes("scoring"),
+        **needs("scoring"),
     params:
-        settings=plan.stage("flat_test", uses.engine),
-    script:
-        "../scripts/flat_test.py"
+        **plan.stage("flat_test", uses.engine),
 
 
-rule flat_accuracy:
-    """Flat accuracy for every training size and split."""
+# Flat accuracy for every training size and split.
+use rule stack as flat_accuracy with:
     input:
         tables=plan.runs(f"{FIT}/flat_accuracy.tsv"),
     output:
         table="results/flat_accuracy.tsv",
     log:
         "logs/flat_accuracy.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
-    params:
-        settings=plan.stage("stack"),
-    script:
-        "../scripts/stack.py"

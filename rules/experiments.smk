@@ -1,7 +1,8 @@
 # In: the main job's splits, vectors, match matrices and answers.
 # Out: the tables of the curves and sweeps, from which the rule `figure` draws.
 
-from vistax.workflow import experiment_jobs, report_jobs
+
+from vistax.experiments.stage_settings import CountSettings
 
 
 include: "interest.smk"
@@ -11,211 +12,123 @@ include: "duplicates.smk"
 rule experiments:
     """The figures that the setting `experiments` lists, or else all eight."""
     input:
-        plan.files(report_jobs.experiment_figures),
+        plan.files(reporting.experiment_figures),
 
 
-rule ntrain_curve:
-    """Flat accuracy against training size."""
+# Flat accuracy against training size.
+use rule stage as ntrain_curve with:
     input:
-        tables=plan.files(experiment_jobs.accuracies_by_ntrain),
+        tables=plan.files(experiments.accuracies_by_ntrain),
     output:
         table="results/ntrain_curve.tsv",
     log:
         "logs/ntrain_curve.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("ntrain_curve", "published"),
-    script:
-        "../scripts/ntrain_curve.py"
+        **plan.stage("ntrain_curve", "published"),
 
 
-rule per_category:
-    """Each category's accuracy, the best first."""
+# Each category's accuracy, the best first.
+use rule stage as per_category with:
     input:
-        predictions=plan.files(experiment_jobs.each_split(f"{FIT}/flat_predictions.tsv")),
+        predictions=plan.each_split(f"{FIT}/flat_predictions.tsv"),
     output:
         table="results/per_category.tsv",
     log:
         "logs/per_category.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("per_category"),
-    script:
-        "../scripts/per_category.py"
+        **plan.stage("per_category"),
 
 
-rule generality:
-    """The confusion among look-alike categories."""
+# The confusion among look-alike categories.
+use rule stage as generality with:
     input:
-        predictions=plan.files(experiment_jobs.each_split(f"{FIT}/flat_predictions.tsv")),
-        confusion=plan.files(experiment_jobs.confusion_unless_chosen),
+        train=plan.main.path(TRAIN),
+        predictions=plan.each_split(f"{FIT}/flat_predictions.tsv"),
+        confusion=plan.files(experiments.confusion_unless_chosen),
     output:
         table="results/generality.tsv",
     log:
         "logs/generality.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("generality", experiment_jobs.look_alikes),
-    script:
-        "../scripts/generality.py"
+        **plan.stage("generality", experiments.look_alikes),
 
 
-rule ncat_draw:
-    """The flat classifier and a cascade on growing random subsets of the categories."""
+# The flat classifier and a cascade on growing random subsets of the categories.
+use rule stage as ncat_draw with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        test=f"{SPLIT}/test.tsv",
-        vectors=f"{RUN}/vectors/test.npy",
-        data=plan.files(inputs.learning_data),
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.training_and_testing)),
     output:
         table=f"{FIT}/ncat/draw{{draw}}.tsv",
     log:
         log_of(f"{FIT}/ncat/draw{{draw}}"),
-    wildcard_constraints:
-        draw=WILDCARDS["split"],
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(experiment_jobs.ncat_draw)
     resources:
-        mem_mb=needs.memory(experiment_jobs.ncat_draw),
-        runtime=needs.minutes(experiment_jobs.ncat_draw),
+        **needs(experiments.ncat_draw),
     params:
-        settings=plan.stage(
+        **plan.stage(
             "ncat_draw",
-            experiment_jobs.spectral_trials,
+            CountSettings,
+            experiments.spectral_trials,
             uses.branch_learner,
             uses.engine,
-            "ncat",
-            "ncat_leakage",
-            "depth",
-            "branches",
         ),
-    script:
-        "../scripts/ncat_draw.py"
 
 
-rule ncat_curve:
-    """Accuracy and the cascade's speed-up against the number of categories."""
+# Accuracy and the cascade's speed-up against the number of categories.
+use rule stack as ncat_curve with:
     input:
-        tables=plan.files(experiment_jobs.each_draw("ncat")),
+        tables=experiments.each_draw(plan, "ncat"),
     output:
         table="results/ncat_curve.tsv",
     log:
         "logs/ncat_curve.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
-    params:
-        settings=plan.stage("stack"),
-    script:
-        "../scripts/stack.py"
 
 
-rule sweep_draw:
-    """Run trials under each setting, and score the first split that they give."""
+# Run trials under each setting, and score the first split that they give.
+use rule stage as sweep_draw with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        test=f"{SPLIT}/test.tsv",
-        vectors=f"{RUN}/vectors/test.npy",
-        data=plan.files(inputs.learning_data),
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.training_and_testing)),
     output:
         table=f"{FIT}/sweep/draw{{draw}}.tsv",
     log:
         log_of(f"{FIT}/sweep/draw{{draw}}"),
-    wildcard_constraints:
-        draw=WILDCARDS["split"],
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(experiment_jobs.sweep_draw)
     resources:
-        mem_mb=needs.memory(experiment_jobs.sweep_draw),
-        runtime=needs.minutes(experiment_jobs.sweep_draw),
+        **needs(experiments.sweep_draw),
     params:
-        settings=plan.stage(
-            "sweep_draw", experiment_jobs.spectral_trials, uses.branch_learner, uses.engine
-        ),
-    script:
-        "../scripts/sweep_draw.py"
+        **plan.stage("sweep_draw", experiments.spectral_trials, uses.branch_learner, uses.engine),
 
 
-rule confusion_sweep:
-    """The first split's accuracy and time against trials, nver and nskip."""
+# The first split's accuracy and time against trials, nver and nskip.
+use rule stack as confusion_sweep with:
     input:
-        tables=plan.files(experiment_jobs.each_draw("sweep")),
+        tables=experiments.each_draw(plan, "sweep"),
     output:
         table="results/confusion_sweep.tsv",
     log:
         "logs/confusion_sweep.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
-    params:
-        settings=plan.stage("stack"),
-    script:
-        "../scripts/stack.py"
 
 
-rule svm_variants:
-    """Train and time each kind of SVM on one split."""
+# Train and time each kind of SVM on one split.
+use rule stage as svm_variants with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        test=f"{SPLIT}/test.tsv",
+        train=TRAIN,
+        test=TEST,
         kernel=f"{RUN}/match/train.npy",
         matches=f"{RUN}/match/test.npy",
     output:
         table=f"{RUN}/svm_tradeoffs.tsv",
     log:
         log_of(f"{RUN}/svm_tradeoffs"),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(experiment_jobs.svm_variants)
     resources:
-        mem_mb=needs.memory(experiment_jobs.svm_variants),
-        runtime=needs.minutes(experiment_jobs.svm_variants),
+        **needs(experiments.svm_variants),
     params:
-        settings=plan.stage("svm_variants", "seed", "svm_c"),
-    script:
-        "../scripts/svm_variants.py"
+        **plan.stage("svm_variants", "seed", "svm_c"),
 
 
-rule svm_tradeoffs:
-    """Time and accuracy against train_fraction, strip and the multi-class scheme."""
+# Time and accuracy against train_fraction, strip and the multi-class scheme.
+use rule stack as svm_tradeoffs with:
     input:
-        tables=plan.files(experiment_jobs.tradeoffs),
+        tables=plan.files(experiments.tradeoffs),
     output:
         table="results/svm_tradeoffs.tsv",
     log:
         "logs/svm_tradeoffs.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
-    params:
-        settings=plan.stage("stack"),
-    script:
-        "../scripts/stack.py"

@@ -1,32 +1,27 @@
 # In: the images of one object and of the background. No other category is needed.
 # Out: fragments against wavelets as their number grows, and the fragments that were chosen.
 
-from vistax.workflow import analysis_jobs
+from vistax.analyses.stage_settings import StudySettings
 
 
-rule fragment_images:
-    """List the usable images of the object and the background."""
+# List the usable images of the object and the background.
+use rule stage as fragment_images with:
     input:
-        unlabelled.collection,
+        folder=unlabelled.collection,
     output:
         images="results/fragment_study/images.tsv",
         skipped="results/fragment_study/skipped.tsv",
     log:
         "logs/fragment_study/images.log",
-    conda:
-        ENVIRONMENT
     threads: needs.threads(unlabelled.reading)
     resources:
-        mem_mb=needs.memory(unlabelled.reading),
-        runtime=needs.minutes(unlabelled.reading),
+        **needs(unlabelled.reading),
     params:
-        settings=plan.stage("fragment_images", analysis_jobs.pair(unlabelled)),
-    script:
-        "../scripts/fragment_images.py"
+        **plan.stage("fragment_images", analyses.pair(unlabelled)),
 
 
-rule fragment_split:
-    """Choose fragments and wavelets, and test both classifiers on them, in one split."""
+# Choose fragments and wavelets, and test both classifiers on them, in one split.
+use rule stage as fragment_split with:
     input:
         images="results/fragment_study/images.tsv",
     output:
@@ -34,53 +29,27 @@ rule fragment_split:
         fragments="results/fragment_study/split{split}/fragments.tsv",
     log:
         "logs/fragment_study/split{split}.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(analysis_jobs.studying)
     resources:
-        mem_mb=needs.memory(analysis_jobs.studying),
-        runtime=needs.minutes(analysis_jobs.studying),
+        **needs(analyses.studying),
     params:
-        settings=plan.stage("fragment_split", *analysis_jobs.STUDY),
-    script:
-        "../scripts/fragment_split.py"
+        **plan.stage("fragment_split", StudySettings),
 
 
-rule fragment_comparison:
-    """The accuracies of all splits."""
+# The accuracies of all splits.
+use rule stack as fragment_comparison with:
     input:
         tables=plan.runs("results/fragment_study/split{split}/accuracy.tsv"),
     output:
         table="results/fragment_comparison.tsv",
     log:
         "logs/fragment_comparison.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
-    params:
-        settings=plan.stage("stack"),
-    script:
-        "../scripts/stack.py"
 
 
-rule fragments:
-    """The fragments of the first split."""
+# The fragments of the first split.
+use rule stack as fragments with:
     input:
         tables=["results/fragment_study/split0/fragments.tsv"],
     output:
         table="results/fragments.tsv",
     log:
         "logs/fragments.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
-    params:
-        settings=plan.stage("stack"),
-    script:
-        "../scripts/stack.py"

@@ -2,153 +2,108 @@
 # Out: the image list, the skipped files, and each split's training and test lists.
 
 from vistax.images.folders import doubts_about_level
-from vistax.workflow import feature_jobs
 
 if workflow.is_main_process and plan.source.has_images and not plan.source.made_by_rule:
     with one_line_errors():
-        for doubt in doubts_about_level(plan.source.path):
+        for doubt in doubts_about_level(plan.source.path, plan.settings.category_level):
             plan.say(doubt)
 
 
-rule demo:
-    """Draw the synthetic demo set."""
+# Draw the synthetic demo set.
+use rule stage as demo with:
     output:
         folder=directory("results/demo"),
     log:
         "logs/demo.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("demo"),
-    script:
-        "../scripts/demo.py"
+        **plan.stage("demo"),
 
 
 if plan.settings.download:
 
-    rule download:
-        """Fetch, verify and unpack a published set."""
+    # Fetch, verify and unpack a published set.
+    use rule stage as download with:
         output:
             folder=directory(f"resources/{plan.settings.download.name}"),
         log:
             "logs/download.log",
         localrule: True  # compute nodes are often offline
-        conda:
-            ENVIRONMENT
-        threads: needs.threads("download")
         resources:
-            mem_mb=needs.memory("download"),
-            runtime=needs.minutes("download"),
+            **needs("download"),
         params:
-            settings=plan.stage("download", "download"),
-        script:
-            "../scripts/download.py"
+            **plan.stage("download", "download"),
 
 
 if plan.source.has_images:
 
-    rule screen:
-        """Decode and hash one shard of the images. A shard depends on no other."""
+    # Decode, hash and fingerprint one shard of the images. A shard depends on no other.
+    use rule stage as screen with:
         input:
-            plan.files(inputs.collection),
+            folder=plan.files(inputs.collection),
         output:
             table="results/screened/shard{shard}.tsv",
+            fingerprints="results/fingerprints/shard{shard}.npy",
         log:
             "logs/screened/shard{shard}.log",
-        conda:
-            ENVIRONMENT
         threads: needs.threads("reading")
         resources:
-            mem_mb=needs.memory("reading"),
-            runtime=needs.minutes("reading"),
+            **needs("reading"),
         params:
-            settings=plan.stage("screen", uses.shard),
-        script:
-            "../scripts/screen.py"
+            **plan.stage("screen", uses.shard),
 
 else:
 
-    rule list_vectors:
-        """List one shard of the user's vectors, whose rows stand in for images."""
+    # List one shard of the user's vectors, whose rows stand in for images.
+    use rule stage as list_vectors with:
         output:
             table="results/screened/shard{shard}.tsv",
         log:
             "logs/screened/shard{shard}.log",
-        conda:
-            ENVIRONMENT
-        threads: needs.threads(feature_jobs.own_file)
         resources:
-            mem_mb=needs.memory(feature_jobs.own_file),
-            runtime=needs.minutes(feature_jobs.own_file),
+            **needs(features.own_file),
         params:
-            settings=plan.stage("list_vectors", uses.shard, "vector_file"),
-        script:
-            "../scripts/list_vectors.py"
+            **plan.stage("list_vectors", uses.shard, "vector_file"),
 
 
-rule images:
-    """List the images that are used, and those that are not."""
+# List the images that are used, with their twins, and those that are not.
+use rule stage as images with:
     input:
         shards=plan.shards("results/screened/shard{shard}.tsv"),
+        fingerprints=plan.files(duplicates.evidence),
     output:
         images="results/images.tsv",
         skipped="results/skipped.tsv",
     log:
         "logs/images.log",
     priority: 1  # with the splits: they may still find a category too small
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
+    threads: needs.threads("twins")
     resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
+        **needs("twins"),
     params:
-        settings=plan.stage("images", uses.smallest_category),
-    script:
-        "../scripts/images.py"
+        **plan.stage("images", uses.smallest_category, duplicates.twins),
 
 
-rule train_split:
-    """Choose a split's training images."""
+# Choose a split's training images.
+use rule stage as train_split with:
     input:
         images="results/images.tsv",
     output:
-        table=f"{SPLIT}/train{{ntrain}}.tsv",
+        table=TRAIN,
     log:
-        log_of(f"{SPLIT}/train{{ntrain}}"),
+        log_of(TRAIN),
     priority: 1
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("train_split", "seed"),
-    script:
-        "../scripts/train_split.py"
+        **plan.stage("train_split", "seed", uses.protocol),
 
 
-rule test_split:
-    """Choose a split's test images, the same for every ntrain in the list."""
+# Choose a split's test images, the same for every ntrain in the list.
+use rule stage as test_split with:
     input:
         images="results/images.tsv",
     output:
-        table=f"{SPLIT}/test.tsv",
+        table=TEST,
     log:
-        log_of(f"{SPLIT}/test"),
+        log_of(TEST),
     priority: 1
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("test_split", "seed", "ntest", uses.largest_ntrain),
-    script:
-        "../scripts/test_split.py"
+        **plan.stage("test_split", "seed", "ntest", uses.largest_ntrain),

@@ -1,33 +1,30 @@
 # In: the clutter category, which the main job leaves out, and that job's training data.
 # Out: the clutter's vectors, the two-class detector, and three detectors' ROC curves.
 
-from vistax.workflow import clutter_jobs, experiment_jobs, feature_jobs
+from vistax.experiments.stage_settings import GateSettings
 
 
-rule screen_clutter:
-    """Decode and hash the clutter, if there is any."""
+# Decode and hash the clutter, if there is any.
+use rule stage as screen_clutter with:
     input:
-        plan.files(inputs.collection),
+        folder=plan.files(inputs.collection),
     output:
         table="results/screened/clutter.tsv",
+        fingerprints="results/fingerprints/clutter.npy",
     log:
         "logs/screened/clutter.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(clutter_jobs.screening)
+    threads: needs.threads(clutter.screening)
     resources:
-        mem_mb=needs.memory(clutter_jobs.screening),
-        runtime=needs.minutes(clutter_jobs.screening),
+        **needs(clutter.screening),
     params:
-        settings=plan.stage("screen_clutter", clutter_jobs.listing),
-    script:
-        "../scripts/screen_clutter.py"
+        **plan.stage("screen_clutter", clutter.listing),
 
 
-rule clutter_images:
-    """List the clutter images that are used, and those that are not."""
+# List the clutter images that are used, and those that are not.
+use rule stage as clutter_images with:
     input:
-        clutter=plan.files(clutter_jobs.screened),
+        clutter=plan.files(clutter.screened),
+        fingerprints="results/fingerprints/clutter.npy",
         shards=plan.shards("results/screened/shard{shard}.tsv"),
     output:
         images="results/clutter/images.tsv",
@@ -35,30 +32,21 @@ rule clutter_images:
     log:
         "logs/clutter/images.log",
     priority: 1  # it may still find too little clutter
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("clutter_images"),
-    script:
-        "../scripts/clutter_images.py"
+        **plan.stage("clutter_images"),
 
 
 use rule descriptors as clutter_descriptors with:
     input:
         table="results/screened/clutter.tsv",
-        encoder=plan.files(feature_jobs.encoder_file),
+        encoder=plan.files(features.encoder_file),
     output:
         shard="results/descriptors/{features}/clutter.npz",
     log:
         "logs/descriptors/{features}/clutter.log",
-    threads: needs.threads(clutter_jobs.describing)
+    threads: needs.threads(clutter.describing)
     resources:
-        mem_mb=needs.memory(clutter_jobs.describing),
-        runtime=needs.minutes(clutter_jobs.describing),
+        **needs(clutter.describing),
 
 
 use rule vectors as clutter_vectors with:
@@ -70,55 +58,40 @@ use rule vectors as clutter_vectors with:
         vectors=f"{RUN}/vectors/clutter.npy",
     log:
         log_of(f"{RUN}/vectors/clutter"),
-    threads: needs.threads(clutter_jobs.encoding)
+    threads: needs.threads(clutter.encoding)
     resources:
-        mem_mb=needs.memory(clutter_jobs.encoding),
-        runtime=needs.minutes(clutter_jobs.encoding),
+        **needs(clutter.encoding),
 
 
 use rule combined_vectors as clutter_combined_vectors with:
     input:
-        members=plan.files(feature_jobs.of_members("vectors/clutter.npy")),
+        members=plan.files(features.member_vectors),
     output:
         vectors=f"{RUN}/vectors/clutter.npy",
     log:
         log_of(f"{RUN}/vectors/clutter"),
 
 
-rule gate:
-    """Train the two-class detector, and set its threshold."""
+# Train the two-class detector, and set its threshold.
+use rule stage as gate with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        data=plan.files(inputs.learning_data),
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.training)),
         clutter="results/clutter/images.tsv",
         clutter_vectors=f"{RUN}/vectors/clutter.npy",
     output:
         gate=f"{FIT}/gate.npz",
     log:
         log_of(f"{FIT}/gate"),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(experiment_jobs.gate)
     resources:
-        mem_mb=needs.memory(experiment_jobs.gate),
-        runtime=needs.minutes(experiment_jobs.gate),
+        **needs(experiments.gate),
     params:
-        settings=plan.stage(
-            "gate", "interest_images", "gate_c", "gate_passes", uses.learner, uses.engine
-        ),
-    script:
-        "../scripts/gate.py"
+        **plan.stage("gate", GateSettings, uses.learner, uses.engine),
 
 
-rule detectors:
-    """Train the multi-class detectors, and score and time all three on the test images."""
+# Train the multi-class detectors, and score and time all three on the test images.
+use rule stage as detectors with:
     input:
-        train=f"{SPLIT}/train{{ntrain}}.tsv",
-        test=f"{SPLIT}/test.tsv",
-        vectors=f"{RUN}/vectors/test.npy",
-        data=plan.files(inputs.learning_data),
-        scoring=plan.files(inputs.scoring_data),
+        unpack(plan.files(inputs.training_and_testing)),
         clutter="results/clutter/images.tsv",
         clutter_vectors=f"{RUN}/vectors/clutter.npy",
         gate=f"{FIT}/gate.npz",
@@ -127,36 +100,23 @@ rule detectors:
         costs=f"{FIT}/interest_costs.tsv",
     log:
         log_of(f"{FIT}/detectors"),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(experiment_jobs.detectors)
+    threads: needs.threads(experiments.detectors)
     resources:
-        mem_mb=needs.memory(experiment_jobs.detectors),
-        runtime=needs.minutes(experiment_jobs.detectors),
+        **needs(experiments.detectors),
     params:
-        settings=plan.stage("detectors", "interest_images", uses.learner, uses.engine),
-    script:
-        "../scripts/detectors.py"
+        **plan.stage("detectors", "interest_images", uses.learner, uses.engine),
 
 
-rule interest_roc:
-    """The detectors' curves and rates, and the first split's images for the mosaics."""
+# The detectors' curves and rates, and the first split's images for the mosaics.
+use rule stage as interest_roc with:
     input:
-        scores=plan.files(experiment_jobs.each_split(f"{FIT}/interest_scores.tsv")),
-        costs=plan.files(experiment_jobs.each_split(f"{FIT}/interest_costs.tsv")),
+        scores=plan.each_split(f"{FIT}/interest_scores.tsv"),
+        costs=plan.each_split(f"{FIT}/interest_costs.tsv"),
     output:
         table="results/interest_roc.tsv",
         rates="results/interest_rates.tsv",
         examples="results/interest_examples.tsv",
     log:
         "logs/interest_roc.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("interest_roc"),
-    script:
-        "../scripts/interest_roc.py"
+        **plan.stage("interest_roc"),

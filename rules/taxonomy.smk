@@ -1,33 +1,27 @@
-# In: the trials and trees of the main run: the first split at the largest ntrain.
+# In: the trials and trees of the run that the model comes from.
 # Out: results/taxonomy/: trees with support, their pictures, and the most confused pairs.
 
-from vistax.workflow import taxonomy_jobs
+from vistax.taxonomy.method_settings import DistanceSettings
 
 
-rule taxonomy:
-    """One method's tree, with support from resampled trials."""
+# One method's tree, with support from resampled trials.
+use rule stage as taxonomy with:
     input:
-        unpack(plan.files(taxonomy_jobs.start)),
-        train=plan.main_run(f"{SPLIT}/train{{ntrain}}.tsv"),
-        evidence=plan.files(taxonomy_jobs.evidence),
+        unpack(plan.files(taxonomy.start)),
+        train=plan.model.path(TRAIN),
+        evidence=plan.files(taxonomy.evidence),
     output:
         tree="results/taxonomy/{method}.nwk",
     log:
         "logs/taxonomy/{method}.nwk.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("taxonomy")
     resources:
-        mem_mb=needs.memory("taxonomy"),
-        runtime=needs.minutes("taxonomy"),
+        **needs("taxonomy"),
     params:
-        settings=plan.stage("taxonomy", taxonomy_jobs.building),
-    script:
-        "../scripts/taxonomy.py"
+        **plan.stage("taxonomy", taxonomy.building),
 
 
-rule taxonomy_picture:
-    """Draw a tree for print."""
+# Draw a tree for print.
+use rule stage as taxonomy_picture with:
     input:
         tree="results/taxonomy/{method}.nwk",
     output:
@@ -38,110 +32,76 @@ rule taxonomy_picture:
         ),
     log:
         "logs/taxonomy/{method}.{format}.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("picture")
     resources:
-        mem_mb=needs.memory("picture"),
-        runtime=needs.minutes("picture"),
+        **needs("picture"),
     params:
-        settings=plan.stage("taxonomy_picture", taxonomy_jobs.drawing),
-    script:
-        "../scripts/taxonomy_picture.py"
+        **plan.stage("taxonomy_picture", taxonomy.drawing),
 
 
-rule taxonomy_page:
-    """A tree as one offline page."""
+# A tree as one offline page.
+use rule stage as taxonomy_page with:
     input:
         tree="results/taxonomy/{method}.nwk",
-        train=plan.main_run(f"{SPLIT}/train{{ntrain}}.tsv"),
-        confusion=plan.main_run(f"{FIT}/confusion/mean.npz"),
+        train=plan.model.path(TRAIN),
+        confusion=plan.model.path(f"{FIT}/confusion/mean.npz"),
     output:
         page=report(
             "results/taxonomy/{method}.html", caption="../report/taxonomy.rst", category="Taxonomy"
         ),
     log:
         "logs/taxonomy/{method}.html.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(taxonomy_jobs.dense)
     resources:
-        mem_mb=needs.memory(taxonomy_jobs.dense),
-        runtime=needs.minutes(taxonomy_jobs.dense),
+        **needs(taxonomy.dense),
     params:
-        settings=plan.stage("taxonomy_page", taxonomy_jobs.drawing),
-    script:
-        "../scripts/taxonomy_page.py"
+        **plan.stage("taxonomy_page", taxonomy.drawing),
 
 
-rule distances:
-    """The distances as PHYLIP reads them, and the names behind its short ids."""
+# The distances as PHYLIP reads them, and the names behind its short ids.
+use rule stage as distances with:
     input:
-        train=plan.main_run(f"{SPLIT}/train{{ntrain}}.tsv"),
-        affinity=plan.main_run(f"{FIT}/affinity.npz"),
+        train=plan.model.path(TRAIN),
+        affinity=plan.model.path(f"{FIT}/affinity.npz"),
     output:
         distances="results/taxonomy/distances.phy",
         names="results/taxonomy/distances.names.tsv",
     log:
         "logs/taxonomy/distances.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(taxonomy_jobs.dense)
     resources:
-        mem_mb=needs.memory(taxonomy_jobs.dense),
-        runtime=needs.minutes(taxonomy_jobs.dense),
+        **needs(taxonomy.dense),
     params:
-        settings=plan.stage(
-            "distances", "subset", "distance", "distance_power", taxonomy_jobs.drawing
-        ),
-    script:
-        "../scripts/distances.py"
+        **plan.stage("distances", "subset", DistanceSettings, taxonomy.drawing),
 
 
-rule agreement:
-    """Each method's triplet agreement with the reference groups."""
+# Each method's triplet agreement with the reference groups.
+use rule stage as agreement with:
     input:
         trees=plan.runs("results/taxonomy/{method}.nwk"),
     output:
         table="results/taxonomy/agreement.tsv",
     log:
         "logs/taxonomy/agreement.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("table")
-    resources:
-        mem_mb=needs.memory("table"),
-        runtime=needs.minutes("table"),
     params:
-        settings=plan.stage("agreement", taxonomy_jobs.reference),
-    script:
-        "../scripts/agreement.py"
+        **plan.stage("agreement", taxonomy.reference),
 
 
-rule confused_pairs:
-    """The categories that are mixed up most, and the images behind each pair."""
+# The categories that are mixed up most, and the images behind each pair.
+use rule stage as confused_pairs with:
     input:
-        train=plan.main_run(f"{SPLIT}/train{{ntrain}}.tsv"),
-        trials=plan.files(taxonomy_jobs.trials),
+        train=plan.model.path(TRAIN),
+        trials=plan.files(taxonomy.trials),
     output:
         pairs="results/taxonomy/confused_pairs.tsv",
         images="results/taxonomy/confused_images.tsv",
     log:
         "logs/taxonomy/confused_pairs.tsv.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("affinity")
     resources:
-        mem_mb=needs.memory("affinity"),
-        runtime=needs.minutes("affinity"),
+        **needs("affinity"),
     params:
-        settings=plan.stage("confused_pairs", "subset"),
-    script:
-        "../scripts/confused_pairs.py"
+        **plan.stage("confused_pairs", "subset"),
 
 
-rule confused_sheet:
-    """Draw the most confused pairs with their images."""
+# Draw the most confused pairs with their images.
+use rule stage as confused_sheet with:
     input:
         pairs="results/taxonomy/confused_pairs.tsv",
         images="results/taxonomy/confused_images.tsv",
@@ -153,13 +113,7 @@ rule confused_sheet:
         ),
     log:
         "logs/taxonomy/confused_pairs.{format}.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads("picture")
     resources:
-        mem_mb=needs.memory("picture"),
-        runtime=needs.minutes("picture"),
+        **needs("picture"),
     params:
-        settings=plan.stage("confused_sheet", taxonomy_jobs.pictures),
-    script:
-        "../scripts/confused_sheet.py"
+        **plan.stage("confused_sheet", taxonomy.pictures),

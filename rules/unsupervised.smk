@@ -1,56 +1,50 @@
 # In: images, with or without labels.
 # Out: under results/unsupervised/, a taxonomy of the images themselves (TAX), and how well it fits.
 
-from vistax.workflow.unlabelled import CHAIN, DETECTION, PLOTS, SAMPLING, Unlabelled
+from vistax.workflow.jobs.unlabelled import CHAIN, PLOTS, Unlabelled
+from vistax.unsupervised.stage_settings import (
+    ChainSettings,
+    DetectionSettings,
+    IntakeSettings,
+    WordSettings,
+)
 
-unlabelled = Unlabelled(plan, typed_in(workflow), workflow.is_main_process)
+unlabelled = Unlabelled(plan, workflow.is_main_process)
 
 
-rule unsupervised_images:
-    """List the pictures at any depth, and choose those to learn from."""
+# List the pictures at any depth, and choose those to learn from.
+use rule stage as unsupervised_images with:
     input:
-        unlabelled.collection,
+        folder=unlabelled.collection,
     output:
         images="results/unsupervised/images.tsv",
         skipped="results/unsupervised/skipped.tsv",
     log:
         "logs/unsupervised/images.log",
-    conda:
-        ENVIRONMENT
     threads: needs.threads(unlabelled.reading)
     resources:
-        mem_mb=needs.memory(unlabelled.reading),
-        runtime=needs.minutes(unlabelled.reading),
+        **needs(unlabelled.reading),
     params:
-        settings=plan.stage(
-            "unsupervised_images", unlabelled.files, "exclude", "tax_images", "seed"
-        ),
-    script:
-        "../scripts/unsupervised_images.py"
+        **plan.stage("unsupervised_images", unlabelled.files, IntakeSettings),
 
 
-rule unsupervised_words:
-    """Learn a vocabulary, and find the words of the training and test images."""
+# Learn a vocabulary, and find the words of the training and test images.
+use rule stage as unsupervised_words with:
     input:
         images="results/unsupervised/images.tsv",
     output:
         words="results/unsupervised/words.npz",
     log:
         "logs/unsupervised/words.log",
-    conda:
-        ENVIRONMENT
     threads: needs.threads(unlabelled.reading)
     resources:
-        mem_mb=needs.memory(unlabelled.reading),
-        runtime=needs.minutes(unlabelled.reading),
+        **needs(unlabelled.reading),
     params:
-        settings=plan.stage("unsupervised_words", "words", *DETECTION),
-    script:
-        "../scripts/unsupervised_words.py"
+        **plan.stage("unsupervised_words", WordSettings),
 
 
-rule unsupervised_chain:
-    """Run one chain of the Gibbs sampler."""
+# Run one chain of the Gibbs sampler.
+use rule stage as unsupervised_chain with:
     input:
         images="results/unsupervised/images.tsv",
         words="results/unsupervised/words.npz",
@@ -62,20 +56,14 @@ rule unsupervised_chain:
         tax_levels="[1-8]",
         start="greedy|random",
         chain="0|[1-9][0-9]*",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(unlabelled.sampling)
     resources:
-        mem_mb=needs.memory(unlabelled.sampling),
-        runtime=needs.minutes(unlabelled.sampling),
+        **needs(unlabelled.sampling),
     params:
-        settings=plan.stage("unsupervised_chain", *SAMPLING),
-    script:
-        "../scripts/unsupervised_chain.py"
+        **plan.stage("unsupervised_chain", ChainSettings),
 
 
-rule unsupervised_model:
-    """Keep the chain with the shortest description."""
+# Keep the chain with the shortest description.
+use rule stage as unsupervised_model with:
     input:
         words="results/unsupervised/words.npz",
         chains=unlabelled.chains(plan.settings.tax_levels),
@@ -84,20 +72,14 @@ rule unsupervised_model:
         likelihood="results/unsupervised/likelihood.tsv",
     log:
         "logs/unsupervised/model.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(unlabelled.table)
     resources:
-        mem_mb=needs.memory(unlabelled.table),
-        runtime=needs.minutes(unlabelled.table),
+        **needs(unlabelled.table),
     params:
-        settings=plan.stage("unsupervised_model", *DETECTION),
-    script:
-        "../scripts/unsupervised_model.py"
+        **plan.stage("unsupervised_model", DetectionSettings),
 
 
-rule unsupervised_assignments:
-    """Place every image in the taxonomy."""
+# Place every image in the taxonomy.
+use rule stage as unsupervised_assignments with:
     input:
         images="results/unsupervised/images.tsv",
         words="results/unsupervised/words.npz",
@@ -106,20 +88,15 @@ rule unsupervised_assignments:
         assignments="results/unsupervised/assignments.tsv",
     log:
         "logs/unsupervised/assignments.log",
-    conda:
-        ENVIRONMENT
     threads: needs.threads(unlabelled.reading)
     resources:
-        mem_mb=needs.memory(unlabelled.reading),
-        runtime=needs.minutes(unlabelled.reading),
+        **needs(unlabelled.reading),
     params:
-        settings=plan.stage("unsupervised_assignments"),
-    script:
-        "../scripts/unsupervised_assignments.py"
+        **plan.stage("unsupervised_assignments"),
 
 
-rule unsupervised_tree:
-    """The nodes, with their sizes and example images."""
+# The nodes, with their sizes and example images.
+use rule stage as unsupervised_tree with:
     input:
         assignments="results/unsupervised/assignments.tsv",
     output:
@@ -127,40 +104,28 @@ rule unsupervised_tree:
         tree="results/unsupervised/tree.nwk",
     log:
         "logs/unsupervised/tree.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(unlabelled.table)
     resources:
-        mem_mb=needs.memory(unlabelled.table),
-        runtime=needs.minutes(unlabelled.table),
+        **needs(unlabelled.table),
     params:
-        settings=plan.stage("unsupervised_tree"),
-    script:
-        "../scripts/unsupervised_tree.py"
+        **plan.stage("unsupervised_tree"),
 
 
-rule unsupervised_description_length:
-    """The bits that describe the words and the model, by the number of levels."""
+# The bits that describe the words and the model, by the number of levels.
+use rule stage as unsupervised_description_length with:
     input:
         chains=unlabelled.chains(*plan.settings.tax_compared_levels),
     output:
         table="results/unsupervised/description_length.tsv",
     log:
         "logs/unsupervised/description_length.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(unlabelled.table)
     resources:
-        mem_mb=needs.memory(unlabelled.table),
-        runtime=needs.minutes(unlabelled.table),
+        **needs(unlabelled.table),
     params:
-        settings=plan.stage("unsupervised_length"),
-    script:
-        "../scripts/unsupervised_length.py"
+        **plan.stage("unsupervised_length"),
 
 
-rule unsupervised_agreement:
-    """Compare each level with the labels, where there are any."""
+# Compare each level with the labels, where there are any.
+use rule stage as unsupervised_agreement with:
     input:
         images=unlabelled.labelled_list,
         assignments="results/unsupervised/assignments.tsv",
@@ -168,20 +133,14 @@ rule unsupervised_agreement:
         table="results/unsupervised/agreement.tsv",
     log:
         "logs/unsupervised/agreement.log",
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(unlabelled.table)
     resources:
-        mem_mb=needs.memory(unlabelled.table),
-        runtime=needs.minutes(unlabelled.table),
+        **needs(unlabelled.table),
     params:
-        settings=plan.stage("unsupervised_agreement"),
-    script:
-        "../scripts/unsupervised_agreement.py"
+        **plan.stage("unsupervised_agreement"),
 
 
-rule unsupervised_figure:
-    """Draw a table."""
+# Draw a table.
+use rule stage as unsupervised_figure with:
     input:
         table="results/unsupervised/{plot}.tsv",
     output:
@@ -190,13 +149,7 @@ rule unsupervised_figure:
         "logs/unsupervised/{plot}.{format}.log",
     wildcard_constraints:
         plot="|".join(PLOTS),
-    conda:
-        ENVIRONMENT
-    threads: needs.threads(unlabelled.table)
     resources:
-        mem_mb=needs.memory(unlabelled.table),
-        runtime=needs.minutes(unlabelled.table),
+        **needs(unlabelled.table),
     params:
-        settings=plan.stage("figure", unlabelled.plot),
-    script:
-        "../scripts/figure.py"
+        **plan.stage("figure", unlabelled.plot),

@@ -2,15 +2,9 @@
 
 from scipy import sparse
 
-from vistax.taxonomy.affinity import Evidence
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.evidence import evidence
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    evidence = Evidence(job.input.evidence, loading.training_labels(job)[1], job.settings)
-    sparse.save_npz(job.output["matrix"], evidence.affinity(), compressed=False)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)
+    sparse.save_npz(job.output["matrix"], evidence(job).affinity(), compressed=False)

@@ -4,7 +4,7 @@ from vistax.tables import write_table
 from vistax.taxonomy.agreement import triplet_agreement
 from vistax.taxonomy.given import read_groups
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -20,7 +20,3 @@ def main(job: Job) -> None:
         for method, tree in zip(job.settings["methods"], trees, strict=True)
     )
     write_table(job.output["table"], rows)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

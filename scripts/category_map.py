@@ -9,12 +9,12 @@ from vistax.tables import write_table
 from vistax.taxonomy.distances import to_distances
 from vistax.taxonomy.newick import read_newick
 from vistax.taxonomy.subset import numbers_of
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages import loading
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    settings, (names, _) = job.settings, loading.training_labels(job)
+    settings, names = job.settings, loading.training_images(job).names
     kept = numbers_of(settings["subset"], names)
     tree = read_newick(job.input.tree, [names[category] for category in kept])
     affinity = sparse.load_npz(job.input.affinity)[kept][:, kept].toarray()
@@ -28,7 +28,3 @@ def main(job: Job) -> None:
         for name, (x, y), colour in zip(tree.names, places, branch_colours(tree), strict=False)
     )
     write_table(job.output["table"], rows)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

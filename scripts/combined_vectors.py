@@ -3,16 +3,12 @@
 from vistax.arrays import map_rows, write_rows
 from vistax.classify.model import batches
 from vistax.features.combination import join_vectors
-from vistax.features.methods import FEATURES
-from vistax.workflow.job import Job, run
+from vistax.features.methods import combination_of
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    combination = FEATURES[job.wildcards["features"]]
+    combination = combination_of(job.wildcards["features"])
     members = [map_rows(path) for path in job.input.members]
     blocks = (join_vectors(combination, runs) for runs in zip(*map(batches, members), strict=True))
     write_rows(job.output["vectors"], blocks, len(members[0]))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -2,15 +2,11 @@
 
 from vistax.arrays import read_archive, write_archive
 from vistax.features.combination import join_vocabularies
-from vistax.features.methods import FEATURES
-from vistax.workflow.job import Job, run
+from vistax.features.methods import members
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    names = FEATURES[job.wildcards["features"]].shares
-    members = dict(zip(names, map(read_archive, job.input.members), strict=True))
-    write_archive(job.output["vocabulary"], join_vocabularies(members))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)
+    names = members(job.wildcards["features"])
+    vocabularies = dict(zip(names, map(read_archive, job.input.members), strict=True))
+    write_archive(job.output["vocabulary"], join_vocabularies(vocabularies))

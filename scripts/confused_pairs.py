@@ -2,26 +2,24 @@
 
 import numpy as np
 
-from vistax.classify.labels import number_categories
-from vistax.tables import read_table, write_table
+from vistax.dataset.labelled import Dataset
+from vistax.tables import write_table
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.confusion import read_trial
 from vistax.taxonomy.pairs import COLUMNS, IMAGE_COLUMNS, images_behind, most_confused
 from vistax.taxonomy.subset import numbers_of
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    images, trials = read_table(job.input.train), list(map(read_trial, job.input.trials))
-    names = np.array(number_categories(images)[0], object)
+    images, trials = Dataset.read(job.input.train), list(map(read_trial, job.input.trials))
+    names = np.array(images.names, object)
     kept = numbers_of(job.settings["subset"], list(names))
     confusion = from_trials(trials, len(names), "confusion")[kept][:, kept]
-    pairs = most_confused(confusion, names[kept])
+    pairs = most_confused(confusion, list(names[kept]))
     held = np.concatenate([trial.rows for trial in trials])
     answers = names[np.concatenate([trial.guesses[:, 0] for trial in trials])]
     write_table(job.output["pairs"], pairs, COLUMNS)
-    write_table(job.output["images"], images_behind(pairs, images, held, answers), IMAGE_COLUMNS)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)
+    write_table(
+        job.output["images"], images_behind(pairs, images.rows, held, answers), IMAGE_COLUMNS
+    )

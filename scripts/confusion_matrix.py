@@ -5,12 +5,12 @@ from scipy import sparse
 from vistax.tables import write_table
 from vistax.taxonomy.newick import read_newick
 from vistax.taxonomy.ordering import ordered_confusion
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages import loading
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    names, _ = loading.training_labels(job)
+    names = loading.training_images(job).names
     confusion = sparse.load_npz(job.input.confusion)
     rows = (
         {"method": method, "ntrain": job.settings["largest_ntrain"], "split": 0} | row
@@ -18,7 +18,3 @@ def main(job: Job) -> None:
         for row in ordered_confusion(confusion, read_newick(path, names))
     )
     write_table(job.output["table"], rows)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -1,19 +1,13 @@
 """Run one confusion trial."""
 
-import numpy as np
-
 from vistax.arrays import write_archive
 from vistax.taxonomy.confusion import run_trial
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages import relearning
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    _, labels = loading.training_labels(job)
-    protocol = job.settings["nver"], job.settings["nskip"]
-    trial = run_trial(loading.learner(job), np.arange(len(labels)), labels, *protocol, job.rng())
+    training = relearning.training(job)
+    rng = training.rng("confusion_trial", trial=job.wildcards["trial"])
+    trial = run_trial(training, job.settings["nver"], job.settings["nskip"], rng)
     write_archive(job.output["trial"], trial._asdict().items())
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

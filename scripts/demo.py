@@ -1,12 +1,8 @@
 """Draw the demo set. It is the same whatever the seed, as a real collection is."""
 
 from vistax.images.demo import draw_demo
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     draw_demo(job.output["folder"], seed=0)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -2,30 +2,24 @@
 
 import numpy as np
 
-from vistax.arrays import map_rows, read_archive
+from vistax.arrays import read_archive
 from vistax.classify.gate import Gate
 from vistax.experiments.interest import compare_detectors
-from vistax.tables import read_table, write_table
-from vistax.workflow import experiment_loading
-from vistax.workflow.job import Job, run
+from vistax.tables import write_table
+from vistax.workflow.stages import loading
+from vistax.workflow.stages.clutter import training_and_test_clutter
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    training, clutter = experiment_loading.training(job), experiment_loading.clutter(job)
-    vectors = np.vstack([map_rows(job.input.vectors), clutter.test])
-    gate = Gate(read_archive(job.input.gate))
-    scores, costs = compare_detectors(
-        *training, clutter.train, gate, vectors, job.rng(), job.threads
-    )
+    (test, objects), (clutter, test_clutter) = loading.testing(job), training_and_test_clutter(job)
+    gate, vectors = Gate(read_archive(job.input.gate)), np.vstack([objects, test_clutter.vectors])
+    scores, costs = compare_detectors(loading.training(job), clutter, gate, vectors, job.rng())
     rows = [
         {"path": row["path"], "category": row["category"], "is_clutter": is_clutter}
-        for is_clutter, table in enumerate([read_table(job.input.test), clutter.test_rows])
+        for is_clutter, table in enumerate([test.rows, test_clutter.rows])
         for row in table
     ]
     scored = (row | {name: own[k] for name, own in scores.items()} for k, row in enumerate(rows))
     write_table(job.output["scores"], scored)
     write_table(job.output["costs"], (job.identity() | row for row in costs))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -1,14 +1,10 @@
 """Put each feature's costs beside its accuracies."""
 
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     costs = {row["features"]: row for table in job.input.costs for row in read_table(table)}
     rows = (row for table in job.input.accuracies for row in read_table(table))
     write_table(job.output["table"], (row | costs[row["features"]] for row in rows))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -5,7 +5,7 @@ from pathlib import Path
 from vistax.arrays import map_rows, read_archive
 from vistax.features.timing import milliseconds_per_image
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -19,7 +19,3 @@ def main(job: Job) -> None:
         "descriptor_bytes_per_image": stored // len(paths),
     }
     write_table(job.output["table"], [cost])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

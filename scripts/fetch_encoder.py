@@ -4,12 +4,8 @@ import json
 from pathlib import Path
 
 from vistax.features.hub import fetch
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     Path(job.output["encoder"]).write_text(json.dumps(fetch(job.settings["encoder"])) + "\n")
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

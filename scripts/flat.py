@@ -1,17 +1,10 @@
 """Train the flat classifier."""
 
-import numpy as np
-
 from vistax.arrays import write_archive
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages import loading
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    _, labels = loading.training_labels(job)
-    model = loading.learner(job).fit(np.arange(len(labels)), labels, job.rng())
-    write_archive(job.output["model"], model.arrays())
-
-
-if __name__ == "__main__":
-    run(main, snakemake)
+    training = loading.training(job)
+    write_archive(job.output["model"], training.fit(training.rng("flat")).arrays())

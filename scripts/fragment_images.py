@@ -1,18 +1,16 @@
 """List the usable images of the object and the background."""
 
 from vistax.analyses.object_and_background import list_pair
-from vistax.images.inventory import settle
+from vistax.dataset.grouping import COLUMNS, usable_images
+from vistax.dataset.twins import among_pictures
 from vistax.images.screening import screen
 from vistax.tables import write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    source = job.input[0] if job.input else job.settings["source"]
-    used, skipped = settle(screen(list_pair(source, job.settings), job.threads))
-    write_table(job.output["images"], used, ["path", "category", "role"])
+    source = job.input.folder[0] if job.input.folder else str(job.settings["source"])
+    screened, fingerprints = screen(list_pair(source, job.settings), job.threads)
+    used, skipped = usable_images(screened, among_pictures(fingerprints))
+    write_table(job.output["images"], used, COLUMNS)
     write_table(job.output["skipped"], skipped, ["path", "reason"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -6,7 +6,7 @@ from vistax.analyses.fragment_study import compare, divide, fragment_table
 from vistax.features.miniature import describe
 from vistax.features.pictures import all_readable
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -19,7 +19,3 @@ def main(job: Job) -> None:
     about = job.identity() | {"object": wanted, "ntrain": len(train) // 2}
     write_table(job.output["accuracy"], (row | about for row in rows))
     write_table(job.output["fragments"], fragment_table(chosen, train, settings["fragment_side"]))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

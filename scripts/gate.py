@@ -2,15 +2,12 @@
 
 from vistax.arrays import write_archive
 from vistax.experiments.interest import fit_gate
-from vistax.workflow import experiment_loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages import loading
+from vistax.workflow.stages.clutter import training_and_test_clutter
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    clutter = experiment_loading.clutter(job).train
-    gate = fit_gate(*experiment_loading.training(job), clutter, job.rng())
+    clutter, _ = training_and_test_clutter(job)
+    gate = fit_gate(loading.training(job), clutter, job.settings, job.rng())
     write_archive(job.output["gate"], gate.items())
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -2,24 +2,21 @@
 
 from scipy import sparse
 
+from vistax.taxonomy.learning import group_categories
 from vistax.taxonomy.methods import build_tree
 from vistax.taxonomy.newick import write_newick
-from vistax.taxonomy.reestimate import reestimated_tree
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages import loading
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    names, labels = loading.training_labels(job)
-    method, path = job.wildcards["method"], job.input.get("affinity")
-    affinity = sparse.load_npz(path) if path else sparse.csr_array((len(names), len(names)))
-    if job.input.get("data"):
-        learner = loading.learner(job)
-        tree = reestimated_tree(method, affinity, names, learner, labels, job.rng(), job.settings)
+    images, method = loading.training_images(job), job.wildcards["method"]
+    path, shape = job.input.get("affinity"), (len(images.names),) * 2
+    affinity = sparse.load_npz(path) if path else sparse.csr_array(shape)
+    place = {key: job.wildcards[key] for key in ("classifier", "method")}
+    rng = images.rng(job.settings["seed"], "groups", loading.split(job), **place)
+    if "data" in job.input:
+        tree = group_categories(loading.training(job), method, affinity, rng, job.settings)
     else:
-        tree = build_tree(method, affinity, names, job.rng(), job.settings)
+        tree = build_tree(method, affinity, images.names, rng, job.settings)
     write_newick(tree, job.output["tree"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -3,7 +3,7 @@
 from vistax.analyses.clusters import cluster_table, makeup_table
 from vistax.arrays import map_rows
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -11,7 +11,3 @@ def main(job: Job) -> None:
     rows = cluster_table(images, kernel, job.settings["clusters"], job.rng())
     write_table(job.output["images"], rows)
     write_table(job.output["makeup"], makeup_table(rows))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from vistax.experiments.interest_tables import example_rows, rate_rows, roc_rows
 from vistax.tables import read_frame, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -14,7 +14,3 @@ def main(job: Job) -> None:
     write_table(job.output["rates"], rates)
     write_table(job.output["table"], roc_rows(scores, pd.DataFrame(rates)))
     write_table(job.output["examples"], example_rows(scores[0]))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

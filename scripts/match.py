@@ -2,13 +2,9 @@
 
 from vistax.arrays import map_rows, write_rows
 from vistax.match.blocks import join
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     count = len(map_rows(job.input.vectors))
     write_rows(job.output["kernel"], [join(job.input.blocks, count)], count)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

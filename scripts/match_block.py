@@ -3,7 +3,7 @@
 from vistax.arrays import map_rows, write_archive
 from vistax.match.blocks import block_rows, lower_strips
 from vistax.match.methods import match_function
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -11,7 +11,3 @@ def main(job: Job) -> None:
     rows = block_rows(len(vectors), int(job.wildcards["block"]), int(job.wildcards["blocks"]))
     match = match_function(job.settings["match"])
     write_archive(job.output["block"], lower_strips(match, vectors, rows, job.threads))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

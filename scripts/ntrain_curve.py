@@ -2,13 +2,9 @@
 
 from vistax.experiments.accuracies import with_published
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     rows = [row for table in job.input.tables for row in read_table(table)]
     write_table(job.output["table"], with_published(rows, job.settings["published"]))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -5,7 +5,7 @@ from pathlib import Path
 from vistax.experiments.findings import describe_data, headlines, versions
 from vistax.figures.report_page import Report, write_report
 from vistax.settings.model import Settings
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -25,7 +25,3 @@ def main(job: Job) -> None:
         versions=versions(),
     )
     write_report(report, job.output["page"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

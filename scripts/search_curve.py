@@ -2,14 +2,10 @@
 
 from vistax.search.curve import COLUMNS, cascade_rows
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     rows = [row for path in job.input.searches for row in read_table(path)]
     rows += [row for path in job.input.cascades for row in cascade_rows(read_table(path))]
     write_table(job.output["table"], rows, COLUMNS)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -3,20 +3,20 @@
 from scipy import sparse
 
 from vistax.progress import tracked
-from vistax.taxonomy.affinity import Evidence
 from vistax.taxonomy.methods import build_tree
 from vistax.taxonomy.newick import read_newick, write_newick
 from vistax.taxonomy.subset import numbers_of
 from vistax.taxonomy.support import with_support
 from vistax.taxonomy.tree import Tree
-from vistax.workflow import loading
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.evidence import evidence
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    names, labels = loading.training_labels(job)
+    found = evidence(job)
+    names = found.images.names
     kept, rng = numbers_of(job.settings["subset"], names), job.rng()
-    names = [names[category] for category in kept]
+    names = tuple(names[category] for category in kept)
 
     def grown(method: str, affinity: sparse.csr_array) -> Tree:
         return build_tree(method, affinity[kept][:, kept], names, rng, job.settings)
@@ -25,11 +25,7 @@ def main(job: Job) -> None:
         tree = read_newick(job.input.tree, names)
     else:
         tree = grown(job.wildcards["method"], sparse.load_npz(job.input.affinity))
-    evidence, count = Evidence(job.input.evidence, labels, job.settings), job.settings["replicates"]
+    count = job.settings["replicates"]
     rounds = tracked(range(count), count, "trees for support")
-    replicates = (grown(job.settings["judge"], evidence.affinity(rng)) for _ in rounds)
+    replicates = (grown(job.settings["judge"], found.affinity(rng)) for _ in rounds)
     write_newick(with_support(tree, replicates), job.output["tree"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

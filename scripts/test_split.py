@@ -1,15 +1,16 @@
 """Choose a split's test images."""
 
-from vistax.images.splits import held_out_images
+import logging
+
+from vistax.dataset.splits import Split, remarks_on_test
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    protocol = (job.settings[key] for key in ("largest_ntrain", "ntest", "seed"))
-    rows = held_out_images(read_table(job.input.images), *protocol, job.wildcards["split"])
+    images, settings = read_table(job.input.images), job.settings
+    split = Split(settings["largest_ntrain"], settings["seed"], job.wildcards["split"])
+    rows = split.test(images, settings["ntest"])
     write_table(job.output["table"], rows, ["path", "category"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)
+    for remark in remarks_on_test(images, rows):
+        logging.getLogger("vistax.splits").warning("%s", remark)

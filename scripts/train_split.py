@@ -1,15 +1,19 @@
 """Choose a split's training images."""
 
-from vistax.images.splits import training_images
+from vistax.dataset.splits import TRAINING_COLUMNS, Split, every_image
 from vistax.tables import read_table, write_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    ntrain, split = int(job.wildcards["ntrain"]), job.wildcards["split"]
-    rows = training_images(read_table(job.input.images), ntrain, job.settings["seed"], split)
-    write_table(job.output["table"], rows, ["path", "category"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)
+    images, ntrain, number = (
+        read_table(job.input.images),
+        job.wildcards["ntrain"],
+        job.wildcards["split"],
+    )
+    if number == "none":
+        rows = every_image(images)
+    else:
+        split = Split(job.settings["largest_ntrain"], job.settings["seed"], number)
+        rows = split.training(images, "all" if ntrain == "all" else int(ntrain))
+    write_table(job.output["table"], rows, TRAINING_COLUMNS)

@@ -3,7 +3,7 @@
 from vistax.tables import read_table, write_table
 from vistax.unsupervised.agreement import agreement_by_level
 from vistax.unsupervised.listing import require_labels
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -12,7 +12,3 @@ def main(job: Job) -> None:
     nodes = {row["path"]: row["node"] for row in read_table(job.input.assignments)}
     rows = agreement_by_level(list(labels.values()), [nodes[path] for path in labels])
     write_table(job.output["table"], rows)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -4,7 +4,7 @@ from vistax.arrays import read_archive
 from vistax.progress import mapped
 from vistax.tables import read_table, write_table
 from vistax.unsupervised.model import read_model
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -16,7 +16,3 @@ def main(job: Job) -> None:
 
     rows = mapped(place, read_table(job.input.images), job.threads, "images")
     write_table(job.output["assignments"], rows)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

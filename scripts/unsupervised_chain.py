@@ -5,7 +5,7 @@ from vistax.tables import read_table
 from vistax.unsupervised.chain import prior_from, run_chain
 from vistax.unsupervised.listing import files_of
 from vistax.unsupervised.outcomes import write_outcome
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -15,7 +15,3 @@ def main(job: Job) -> None:
     name = {key: job.wildcards[key] for key in ("start", "chain")}
     outcome = run_chain(train, test, name["start"], prior, job.settings["tax_sweeps"], job.rng())
     write_outcome(job.output["outcome"], outcome, name)
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -4,7 +4,7 @@ from vistax.arrays import read_archive
 from vistax.tables import write_table
 from vistax.unsupervised.model import Model, write_model
 from vistax.unsupervised.outcomes import best, likelihood_table, read_outcome
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -12,7 +12,3 @@ def main(job: Job) -> None:
     centres = read_archive(job.input.words)["centres"]
     write_model(job.output["model"], Model(best(outcomes).fitted, centres, job.settings))
     write_table(job.output["likelihood"], likelihood_table(outcomes))
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

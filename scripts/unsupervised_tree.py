@@ -3,14 +3,10 @@
 from vistax.tables import read_table, write_table
 from vistax.taxonomy.newick import write_newick
 from vistax.unsupervised.nodes import leaf_tree, node_table
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     nodes = node_table(read_table(job.input.assignments))
     write_table(job.output["table"], nodes)
     write_newick(leaf_tree(nodes), job.output["tree"])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

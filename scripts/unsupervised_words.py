@@ -5,7 +5,7 @@ from vistax.progress import mapped
 from vistax.tables import read_table
 from vistax.unsupervised.listing import files_of
 from vistax.unsupervised.words import detect, learn_centres
-from vistax.workflow.job import Job, run
+from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
@@ -16,7 +16,3 @@ def main(job: Job) -> None:
     paths = list(files.values())
     bags = mapped(lambda path: detect(path, centres, settings), paths, job.threads, "images")
     write_archive(job.output["words"], [("centres", centres), *zip(files, bags, strict=True)])
-
-
-if __name__ == "__main__":
-    run(main, snakemake)

@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planted import SVM, histograms, intersections
 
+from vistax.cascade.branch import decide, fit_branch
+from vistax.cascade.descent import Cascade, thresholds
+from vistax.cascade.first_split import FirstSplit
+from vistax.cascade.leakage import leakage_curve
+from vistax.cascade.levels import Level, fit_level, sides_of
 from vistax.classify.methods import make_engine
 from vistax.classify.model import Model, predict
 from vistax.classify.svm import Learner
 from vistax.match.intersection import match
-from vistax.search.branch import decide, fit_branch
-from vistax.search.cascade import Cascade, thresholds
-from vistax.search.first_split import FirstSplit
-from vistax.search.leakage import leakage_curve
-from vistax.search.levels import Level, fit_level, sides_of
 from vistax.taxonomy.tree import Tree
 
 TRAIN, LABELS = histograms(8, 40)

@@ -10,13 +10,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 from workflows import ROOT
 
+from vistax.classify.training_set import TrainingSet
 from vistax.errors import UserError
 from vistax.experiments import accuracies
 from vistax.experiments.category_count import category_counts, draw_rows
 from vistax.experiments.pairwise import Pairwise
 from vistax.experiments.sweep import points, sweep_rows
 from vistax.experiments.tradeoffs import tradeoff_rows
-from vistax.experiments.training_set import TrainingSet
 from vistax.figures.captions import CAPTIONS
 from vistax.figures.catalogue import FIGURES
 from vistax.settings.check import check_settings

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from planted import SVM, histograms
 from scipy import sparse
+from vistax.taxonomy.reestimate import reestimated_tree
 
 from vistax.classify.svm import Learner
 from vistax.match.intersection import match
 from vistax.taxonomy.affinity import VOTES, from_kernel, from_trials
 from vistax.taxonomy.confusion import Trial, run_trial
 from vistax.taxonomy.methods import build_tree
-from vistax.taxonomy.reestimate import reestimated_tree
 
 VECTORS, LABELS = histograms(8, 10, count=300)
 KERNEL = match(VECTORS, VECTORS)

@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vistax.errors import UserError
-from vistax.images.inventory import settle, summary
-from vistax.images.splits import (
+from vistax.dataset.splits import (
     drop_small,
     held_out_images,
     require_enough,
     too_small,
     training_images,
 )
+from vistax.errors import UserError
+from vistax.images.inventory import settle, summary
 
 
 def images(sizes, role="", root="root", suffix="jpg"):

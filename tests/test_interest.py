@@ -12,11 +12,11 @@ from sklearn.svm import SVC
 from vistax.arrays import read_archive, write_archive
 from vistax.classify.basis import coordinates, principal_axes
 from vistax.classify.gate import Gate
+from vistax.classify.training_set import TrainingSet
 from vistax.errors import UserError
 from vistax.experiments import interest_tables
 from vistax.experiments.clutter import require_clutter, split_clutter, usable_clutter
 from vistax.experiments.interest import compare_detectors, fit_gate
-from vistax.experiments.training_set import TrainingSet
 from vistax.settings.check import check_settings
 
 PARTS = [("intersection", None)]

@@ -8,10 +8,10 @@ from workflows import ROOT
 from vistax.figures.catalogue import FIGURES
 
 LAYERS = [
-    ["tables"],
-    *(["images"], ["dataset"], ["features"], ["match"], ["classify"], ["taxonomy"], ["search"]),
-    ["unsupervised", "experiments", "analyses"],
-    *(["figures"], ["settings"], ["workflow"], ["estimators", "cli"]),
+    *(["tables"], ["images"], ["dataset"], ["features"], ["match"], ["classify"], ["taxonomy"]),
+    *(["cascade", "indexes"], ["model"], ["search"]),
+    ["audit", "unsupervised", "experiments", "analyses"],
+    *(["figures"], ["settings"], ["workflow", "estimators"], ["cli"]),
 ]
 RANK = {package: rank for rank, layer in enumerate(LAYERS) for package in layer}
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[cr]*/README.md")]
@@ -24,7 +24,8 @@ def test_imports_run_one_way():
         rank = -1 if own.endswith(".py") else RANK[own]
         imported = set(re.findall(r"^\s*(?:from|import) vistax\.(\w+)", text, re.MULTILINE))
         wrong += [(path.name, name) for name in imported - {own} if RANK.get(name, -2) >= rank]
-        if re.search(r"^\s*(from|import) snakemake", text, re.MULTILINE) and own != "cli":
+        may_import_snakemake = path.stem in ("snakemake_internals", "cluster_fixes") or own == "cli"
+        if re.search(r"^\s*(from|import) snakemake", text, re.MULTILINE) and not may_import_snakemake:
             wrong.append((path.name, "snakemake"))
     assert not wrong
 

@@ -13,9 +13,9 @@ from PIL import Image
 from vistax.classify.methods import make_engine
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
 from vistax.features.extract import extract
-from vistax.search.guided import Flat, Search
+from vistax.indexes.guided import Flat, Search
+from vistax.model.file import FORMAT, read_model, write_model
 from vistax.search.predictor import Predictor
-from vistax.search.saved import FORMAT, read_model, write_model
 
 RELEASED = Path(__file__).parent / "released"
 

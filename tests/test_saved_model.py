@@ -10,7 +10,7 @@ from workflows import FIT, planned, result, snakemake
 from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
-from vistax.search.saved import read_model, write_model
+from vistax.model.file import read_model, write_model
 from vistax.tables import read_table
 
 

@@ -11,15 +11,15 @@ from scipy.special import log_softmax, softmax
 
 from vistax.classify.methods import make_engine, make_learner
 from vistax.classify.model import Model
-from vistax.classify.panels import Panels
+from vistax.classify.scoring.panels import Panels
+from vistax.indexes.cost import Tally
+from vistax.indexes.designs import Builder, Design
+from vistax.indexes.folds import NEVER, Folds
+from vistax.indexes.guided import Flat, Search
+from vistax.indexes.index import _whitened
+from vistax.indexes.options import Option, SearchOptions, front
+from vistax.indexes.tuning import tune
 from vistax.match.intersection import match
-from vistax.search.cost import Tally
-from vistax.search.designs import Builder, Design
-from vistax.search.folds import NEVER, Folds
-from vistax.search.guided import Flat, Search
-from vistax.search.index import _whitened
-from vistax.search.options import Option, Tuned, front
-from vistax.search.tuning import tune
 from vistax.settings.model import Settings
 from vistax.taxonomy.kmeans import kmeans_tree
 
@@ -138,7 +138,7 @@ def test_validation_foretells_the_test_and_is_repeatable():
         "shortlist",
         "embedded_tree",
     }
-    again = Tuned.from_arrays(dict(tune(*arguments, rng())[0].arrays()))
+    again = SearchOptions.from_arrays(dict(tune(*arguments, rng())[0].arrays()))
     assert again.options == tuned.options
     right = (p.flat.classify(p.test).categories == p.truth).sum()
     for option in tuned.options[1::5]:
@@ -174,8 +174,8 @@ def test_the_front_holds_the_choice_for_any_keep(points, keep):
     options += [Option("wide", "", 0, 0.1, share, 0.01, 9, speed) for share, speed in points]
     best = max([1, *(speed for share, speed in points if share - 0.01 >= keep and keep < 0.999999)])
     assert (
-        Tuned(options, {}).choose(keep).speed
-        == Tuned(front(options), {}).choose(keep).speed
+        SearchOptions(options, {}).choose(keep).speed
+        == SearchOptions(front(options), {}).choose(keep).speed
         == best
     )
 

@@ -19,7 +19,7 @@ from vistax.unsupervised.listing import choose_parts, list_pictures
 from vistax.unsupervised.model import Model, read_model, write_model
 from vistax.unsupervised.nodes import leaf_tree, node_table
 from vistax.unsupervised.words import detect, learn_centres
-from vistax.workflow.unlabelled import look_at
+from vistax.workflow.jobs.unlabelled import look_at
 
 SETTINGS = {"max_side": 64, "step": 4, "patch": [16], "tax_detections": 100, "seed": 0, "words": 16}
 LAYOUT = {"a.jpg": "", "b.png": "", "cat/c.jpg": "cat", "cat/x/y/d.jpg": "cat"}

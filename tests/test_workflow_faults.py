@@ -14,7 +14,7 @@ import pytest
 from outcomes import differences, outcome
 from workflows import ROOT, SMALL, snakemake
 
-from vistax.workflow.job import run
+from vistax.workflow.stages.job import run
 
 TARGET = "results/leakage_curve.tsv"
 

@@ -14,3 +14,8 @@ def stable_hash(*keys: str | int) -> int:
 def generator(*keys: str | int) -> np.random.Generator:
     """The random stream that belongs to these keys: the seed, then what it is drawn for."""
     return np.random.default_rng(stable_hash(*keys))
+
+
+def step_generator(seed: int, step: str, **place: str | int) -> np.random.Generator:
+    """The stream of one step of the workflow. `place` says which one, as its wildcards do."""
+    return generator(seed, step, *(f"{key}={value}" for key, value in sorted(place.items())))

@@ -2,19 +2,20 @@
 wavelets, and a linear SVM against tree-augmented Bayes, as the number of features grows."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from vistax.analyses.stage_settings import StudySettings
 from vistax.classify import svm, tan
+from vistax.classify.methods import ClassifierSettings
 from vistax.classify.metrics import accuracy
 from vistax.classify.model import Learner
+from vistax.dataset.splits import Split, count_images
 from vistax.errors import UserError
 from vistax.features import fragments, wavelets
 from vistax.features.information import signs
 from vistax.features.methods import Vocabulary
-from vistax.images.splits import count_images, held_out_images, training_images
 
 FEATURE_COUNTS = (1, 2, 4, 8, 16, 32, 64, 168, 400)  # the paper chose 168
 MAX_TRAINING, MAX_TEST = 200, 1000  # images of each class
@@ -30,8 +31,8 @@ def divide(rows: Sequence[Row], seed: int, split: str) -> tuple[list[Row], list[
     ntrain = min(MAX_TRAINING, *(roles.get("train", roles.get("", 0) // 2) for roles in counts))
     if len(counts) < 2 or ntrain < 1:
         raise UserError("The object and the background each need a training and a test image.")
-    train = training_images(rows, ntrain, seed, split)
-    return train, held_out_images(rows, ntrain, MAX_TEST, seed, split)
+    division = Split(ntrain, seed, split)
+    return division.training(rows, ntrain), division.test(rows, MAX_TEST)
 
 
 def compare(
@@ -43,6 +44,7 @@ def compare(
 ) -> tuple[Table, Vocabulary]:
     """The balanced accuracies, and the fragments. The first `train_count` pictures are for
     training. The object has label 1, and fragments are cut from it alone."""
+    of_classifiers = cast(ClassifierSettings, settings)
     train, test = np.arange(train_count), np.arange(train_count, len(labels))
     train_labels = labels[train]
     vocabularies = {
@@ -58,8 +60,8 @@ def compare(
         for count in [*(count for count in FEATURE_COUNTS if count < available), available]:
             vectors = signs(present[:, :count])
             learners: dict[str, Learner] = {
-                "svm": svm.Learner(vectors @ vectors.T, settings),
-                "tan": tan.Learner(vectors, settings),
+                "svm": svm.Svm(vectors @ vectors.T, of_classifiers),
+                "tan": tan.TreeAugmentedBayes(vectors, of_classifiers),
             }
             for name, learner in learners.items():
                 answers = learner.scores(learner.fit(train, train_labels, rng), test).argmax(axis=1)

@@ -1,15 +1,12 @@
 """The files of one category and of the background, which the main job leaves out."""
 
-from typing import Any
-
 from vistax.analyses.stage_settings import PairSettings
 from vistax.errors import UserError, did_you_mean
-from vistax.images.collection import Entry, list_images
-from vistax.images.label_column import LabelColumn
-from vistax.images.survey import USUAL_CLUTTER
+from vistax.images.entry import Entry
+from vistax.images.survey import USUAL_CLUTTER, Selection
 
 
-def list_pair(source: str, settings: PairSettings | dict[str, Any]) -> list[Entry]:
+def list_pair(source: str, settings: PairSettings) -> list[Entry]:
     wanted, clutter = settings["fragment_object"], settings["clutter"]
     backgrounds = [clutter] if clutter else USUAL_CLUTTER
     names = set()
@@ -18,7 +15,7 @@ def list_pair(source: str, settings: PairSettings | dict[str, Any]) -> list[Entr
         names.add(name)
         return name == wanted or name in backgrounds
 
-    entries = list_images(source, keep, LabelColumn.of(settings))
+    entries = Selection.of(settings).entries(source, keep)
     present = {entry.category for entry in entries}
     if wanted not in present:
         advice = did_you_mean(wanted, sorted(names)) or " Set it to the category to detect."

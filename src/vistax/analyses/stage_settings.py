@@ -1,21 +1,14 @@
 """The settings that the comparison of fragments with wavelets reads."""
 
-from typing import TypedDict
+from vistax.classify.methods import SvmSettings
+from vistax.features.options import FragmentSettings
+from vistax.images.survey import ReadingSettings
 
 
-class PairSettings(TypedDict):
-    label_column: str | None
-    label_bins: list[float]
+class PairSettings(ReadingSettings):
     fragment_object: str
-    clutter: str | None
 
 
-class StudySettings(TypedDict):
-    """Those of the two kinds of features, and of the SVM."""
-
-    fragment_candidates: int
-    fragment_count: int
-    fragment_reach: int
-    svm_c: float
-    train_fraction: float
-    strip: float
+class StudySettings(FragmentSettings, SvmSettings):
+    seed: int
+    fragment_object: str

@@ -18,9 +18,9 @@ RATE = 0.4  # the share of a stump's best votes that it gets
 COLUMNS_AT_ONCE = 256
 
 
-class Learner(StumpLearner):
+class AdaBoost(StumpLearner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
-        entries, cuts, bins = binned(self.vectors, rows)
+        entries, cuts, bins = binned(self.data, rows)
         sizes = np.bincount(labels)
         # Classes weigh the same, and half of all weight is on images with their own class.
         share = (1 / (2 * len(sizes) * sizes[labels])).astype(np.float32)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from vistax.classify.methods import make_engine
-from vistax.classify.model import Model, batches
+from vistax.classify.model import Model, batch_scores
+from vistax.classify.training_set import make_engine
 
 
 class Gate:
@@ -19,8 +19,5 @@ class Gate:
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         """(vectors,) how far each is above the threshold. Clutter is below 0."""
-        parts = [
-            self._scorer.scores(self._engine.encode(batch), np.arange(len(batch)))[:, 0]
-            for batch in batches(vectors)
-        ]
+        parts = (scores[:, 0] for scores in batch_scores(self._engine, self._scorer, vectors))
         return np.concatenate([np.empty(0, np.float32), *parts])

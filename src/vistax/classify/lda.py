@@ -7,9 +7,9 @@ many to keep is settled on training images that are held out for the purpose.
 import numpy as np
 from scipy.linalg import cholesky, eigh, solve_triangular
 
-from vistax.classify.labels import random_ranks
-from vistax.classify.linear import LinearLearner, class_sums, linear_model
-from vistax.classify.model import Model
+from vistax.classify.linear import class_sums, linear_model
+from vistax.classify.model import Learner, Model
+from vistax.dataset.draws import hold_out
 
 ROWS_AT_ONCE = 65_536
 RANKS = (32, 48, 64, 96, 128, 256)  # tried beside the full rank
@@ -17,16 +17,16 @@ MOST_SCORES = 100_000_000  # of held-out images by classes, from which the rank 
 MOST_HELD_OUT = 4000
 
 
-class Learner(LinearLearner):
+class Lda(Learner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
-        moments = Moments(labels.max() + 1, self.coordinates.shape[1])
-        held = _held_out(labels, moments.full_rank, rng)
+        moments = Moments(labels.max() + 1, self.data.shape[1])
+        held = _held_out(labels, self.groups[rows], moments.full_rank, rng)
         kept = np.flatnonzero(~held)
         for part in np.array_split(kept, len(kept) // ROWS_AT_ONCE + 1):
-            moments.add(self.coordinates[rows[part]], labels[part])
+            moments.add(self.data[rows[part]], labels[part])
         rank = moments.full_rank
         if held.any():
-            points, truth = self.coordinates[rows[held]], labels[held]
+            points, truth = self.data[rows[held]], labels[held]
             rank = _best_rank(moments.discriminants(self.settings["shrinkage"]), points, truth)
             moments.add(points, truth)
         centre, axes, means = moments.discriminants(self.settings["shrinkage"])
@@ -86,13 +86,17 @@ class Moments:
         return self.origin + centre, axes, white.T @ turn
 
 
-def _held_out(labels: np.ndarray, full_rank: int, rng: np.random.Generator) -> np.ndarray:
+def _held_out(
+    labels: np.ndarray, groups: np.ndarray, full_rank: int, rng: np.random.Generator
+) -> np.ndarray:
     """(labels,) up to a fifth of each class; none where there is no rank to choose."""
     held = np.zeros(len(labels), bool)
     if full_rank > RANKS[0]:
         counts = np.bincount(labels)
-        spare = np.flatnonzero(random_ranks(labels, rng) < (counts[labels] + 2) // 5)
+        fifth, _ = hold_out(labels, groups, (counts[labels] + 2) // 5, rng)
+        spare = np.flatnonzero(fifth)
         held[rng.permutation(spare)[: min(MOST_HELD_OUT, MOST_SCORES // len(counts))]] = True
+        held = np.isin(groups, groups[held])
     return held
 
 

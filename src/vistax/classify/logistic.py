@@ -3,16 +3,16 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from vistax.classify.linear import LinearLearner, linear_model
-from vistax.classify.model import Model
+from vistax.classify.linear import linear_model
+from vistax.classify.model import Learner, Model
 
 ITERATIONS = 1000
 
 
-class Learner(LinearLearner):
+class Logistic(Learner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
         # At unit spread, one C and one tolerance suit every feature.
-        points = self.coordinates[rows]
+        points = self.data[rows]
         centre = points.mean(axis=0)
         points -= centre
         spread = np.sqrt(points.var(axis=0).sum()) or 1.0

@@ -1,64 +1,92 @@
-"""The table of classifiers. A module is imported only by the jobs that use it."""
+"""The table of classifiers, with the settings that each reads.
 
-from collections.abc import Mapping
-from pkgutil import resolve_name
-from typing import Any, NamedTuple
+A module is imported only by the jobs that use it.
+"""
 
-import numpy as np
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from vistax.classify.model import Engine, Learner
 from vistax.errors import UserError
+from vistax.machine import memory_limit
+from vistax.match.methods import Parts
+
+
+class EngineSettings(TypedDict):
+    """What scoring a fitted model needs."""
+
+    classifier: str
+    match: Parts
+    exact: NotRequired[bool]  # only a classifier with a kernel has it
+
+
+class NoSettings(TypedDict):
+    pass
+
+
+class SvmSettings(TypedDict):
+    svm_c: float
+    train_fraction: float
+    strip: float
+
+
+class LdaSettings(TypedDict):
+    shrinkage: float | Literal["auto"]
+
+
+class LogisticSettings(TypedDict):
+    logistic_c: float
+
+
+class BoostSettings(TypedDict):
+    boost_rounds: int
+
+
+class ClassifierSettings(EngineSettings, SvmSettings, LdaSettings, LogisticSettings, BoostSettings):
+    """Those of all classifiers. A job is given only those of the classifier that it runs."""
+
+    seed: int
+    dimensions: int
+    branch_c: float
 
 
 class Classifier(NamedTuple):
-    learner: str  # as module:name; (the data it learns from, settings, threads) -> Learner
-    engine: str  # (the data it scores with, settings) -> Engine
-    # "match": learns from the match matrix, and scores with the training vectors.
-    # "basis": learns from coordinates along principal axes, and scores with those axes.
-    # "vectors": learns from the training vectors, and scores with its model alone.
-    reads: str
-    settings: tuple[str, ...] = ()
+    learner: str  # a subclass of `model.Learner`, as module:name
+    engine: str  # a function from the scoring data and `EngineSettings` to an `Engine`
+    reads: Literal["vectors", "basis", "match"]  # its kind of `TrainingSet`
+    settings: type = NoSettings
     one_vs_all: bool = False  # a score has a meaning alone; else only its lead over others has
-    effort: float = 1  # its time to fit, beside the formula for `lda`
-    most_pairs: float = float("inf")  # of a training image and a category, which it holds at once
+    effort: float = 1  # its time to fit, as a multiple of `lda`'s
+    max_pairs: float = float("inf")  # of a training image and a category, which it holds at once
 
 
+KERNEL = "vistax.classify.scoring.support_vectors:engine"
+WEIGHTS = "vistax.classify.scoring.weights:engine"
+STUMPS = "vistax.classify.stumps:engine"
 CLASSIFIERS = {
-    "svm": Classifier(
-        "vistax.classify.svm:Learner",
-        "vistax.classify.support_vectors:engine",
-        "match",
-        ("svm_c", "train_fraction", "strip"),
-        one_vs_all=True,
-    ),
-    "lda": Classifier(
-        "vistax.classify.lda:Learner", "vistax.classify.weights:engine", "basis", ("shrinkage",)
-    ),
+    "svm": Classifier("vistax.classify.svm:Svm", KERNEL, "match", SvmSettings, one_vs_all=True),
+    "lda": Classifier("vistax.classify.lda:Lda", WEIGHTS, "basis", LdaSettings),
     "logistic": Classifier(
-        "vistax.classify.logistic:Learner",
-        "vistax.classify.weights:engine",
+        "vistax.classify.logistic:Logistic",
+        WEIGHTS,
         "basis",
-        ("logistic_c",),
+        LogisticSettings,
         effort=20,
-        most_pairs=5e7,
+        max_pairs=5e7,
     ),
-    "nearest_mean": Classifier(
-        "vistax.classify.nearest_mean:Learner", "vistax.classify.weights:engine", "basis"
-    ),
+    "nearest_mean": Classifier("vistax.classify.nearest_mean:NearestMean", WEIGHTS, "basis"),
     "adaboost": Classifier(
-        "vistax.classify.adaboost:Learner",
-        "vistax.classify.stumps:engine",
+        "vistax.classify.adaboost:AdaBoost",
+        STUMPS,
         "vectors",
-        ("boost_rounds",),
+        BoostSettings,
         one_vs_all=True,
         effort=5,
-        most_pairs=5e7,
+        max_pairs=5e7,
     ),
-    "tan": Classifier(
-        "vistax.classify.tan:Learner", "vistax.classify.stumps:engine", "vectors", effort=20
-    ),
+    "tan": Classifier("vistax.classify.tan:TreeAugmentedBayes", STUMPS, "vectors", effort=20),
 }
 LARGEST_SVM = 20_000  # training images, above which `auto` leaves the match matrix behind
+# A job holds the match matrix, and the four fifths of its rows and columns that train one fold.
+MATCH_COPIES = 1.7
 
 
 def pick_classifier(training_images: int) -> str:
@@ -66,16 +94,20 @@ def pick_classifier(training_images: int) -> str:
 
 
 def require_small_enough(classifier: str, training_images: int, categories: int) -> None:
-    if training_images * categories > (most := CLASSIFIERS[classifier].most_pairs):
+    if training_images * categories > (limit := CLASSIFIERS[classifier].max_pairs):
         raise UserError(
-            f"{classifier} takes up to {most:,.0f} pairs of a training image and a category, and "
+            f"{classifier} takes up to {limit:,.0f} pairs of a training image and a category, and "
             f"there are {training_images * categories:,}: set classifier=lda, or lower ntrain."
         )
 
 
-def make_learner(data: np.ndarray, settings: Mapping[str, Any], threads: int = 1) -> Learner:
-    return resolve_name(CLASSIFIERS[settings["classifier"]].learner)(data, settings, threads)
-
-
-def make_engine(data: np.ndarray | None, settings: Mapping[str, Any]) -> Engine:
-    return resolve_name(CLASSIFIERS[settings["classifier"]].engine)(data, settings)
+def require_room_for_match(images: int, memory_gb: float | None) -> None:
+    size = 4 * images**2 / 1e9
+    room = memory_gb or memory_limit() / 1e9
+    if MATCH_COPIES * size > room:
+        raise UserError(
+            f"The match matrix of {images:,} training images is {size:.3g} GB, and a job needs "
+            f"{MATCH_COPIES * size:.3g} GB to use it, but there are {room:.3g} GB. Set "
+            "classifier=lda, which needs no such matrix; or lower ntrain; or set memory_gb if "
+            "your compute nodes have more."
+        )

@@ -1,9 +1,12 @@
 """What every classifier has in common: the model type, and how models are fitted and scored."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+
+from vistax.classify.methods import ClassifierSettings
 
 
 class Model(NamedTuple):
@@ -32,18 +35,37 @@ class Model(NamedTuple):
         return cls(*(arrays[prefix + name] for name in cls._fields))
 
 
-class Learner(Protocol):
-    """Fits models to parts of one training set. `rows` are indices into that set."""
+class Learner(ABC):
+    """Fits models to parts of one training set. `rows` are indices into that set.
 
+    A new classifier gives `fit`. It also gives `scores` unless its terms are the columns of `data`.
+    """
+
+    def __init__(
+        self,
+        data: np.ndarray,
+        settings: ClassifierSettings,
+        threads: int = 1,
+        groups: np.ndarray | None = None,
+    ) -> None:
+        self.data, self.settings, self.threads = data, settings, threads
+        self.groups = np.arange(len(data)) if groups is None else groups  # as in `Dataset`
+
+    @abstractmethod
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
         """One classifier for each label, from 0 up; the highest score wins."""
 
     def fit_branch(self, rows: np.ndarray, sides: np.ndarray, rng: np.random.Generator) -> Model:
         """The same for groups of categories, whatever their sizes. Two groups share one
         classifier, which is positive for the second."""
+        model = self.fit(rows, sides, rng)
+        if len(model.bias) != 2:
+            return model
+        return Model(model.terms, np.diff(model.coef), np.diff(model.bias))
 
     def scores(self, model: Model, rows: np.ndarray) -> np.ndarray:
         """(rows, classifiers)"""
+        return self.data[rows] @ model.coef + model.bias
 
 
 class Scorer(Protocol):
@@ -86,11 +108,14 @@ def batches(vectors: np.ndarray) -> Iterator[np.ndarray]:
     return (vectors[start : start + BATCH] for start in range(0, len(vectors), BATCH))
 
 
-def predict(engine: Engine, scorer: Scorer, vectors: np.ndarray) -> np.ndarray:
-    """(vectors,) the classifier with the highest score."""
-    return np.concatenate(
-        [
-            scorer.scores(engine.encode(batch), np.arange(len(batch))).argmax(axis=1)
-            for batch in batches(vectors)
-        ]
-    )
+def batch_scores(engine: Engine, scorer: Scorer, vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """(images, classifiers) for one batch of the vectors after another."""
+    return (scorer.scores(engine.encode(b), np.arange(len(b))) for b in batches(vectors))
+
+
+def top_k(scores: np.ndarray, count: int) -> np.ndarray:
+    """(images, at most count) the columns with the highest scores. Ties go to the lower one."""
+    count = min(count, scores.shape[1])
+    best = np.sort(np.argpartition(-scores, count - 1, axis=1)[:, :count], axis=1)
+    order = np.argsort(-np.take_along_axis(scores, best, 1), axis=1, kind="stable")
+    return np.take_along_axis(best, order, 1)

@@ -4,32 +4,20 @@
 entries is above its threshold, and 0 elsewhere.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from vistax.classify.dense import Dense
-from vistax.classify.linear import as_branch
-from vistax.classify.model import BATCH, Engine, GroupScorer, Model, Scorer
-from vistax.classify.panels import Panels
+from vistax.classify.methods import EngineSettings
+from vistax.classify.model import BATCH, Engine, GroupScorer, Learner, Model, Scorer
+from vistax.classify.scoring.dense import Dense
+from vistax.classify.scoring.panels import Panels
 
 
-class StumpLearner:
-    """A subclass gives `fit`."""
-
-    def __init__(self, vectors: np.ndarray, settings: Mapping[str, Any], threads: int = 1) -> None:
-        self.vectors, self.settings = vectors, settings
-
-    def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
-        raise NotImplementedError
-
-    def fit_branch(self, rows: np.ndarray, sides: np.ndarray, rng: np.random.Generator) -> Model:
-        return as_branch(self.fit(rows, sides, rng))
-
+class StumpLearner(Learner):
     def scores(self, model: Model, rows: np.ndarray) -> np.ndarray:
         parts = np.array_split(rows, len(rows) // BATCH + 1)
-        sums = [passed(self.vectors[part], model.terms) @ model.coef for part in parts]
+        sums = [passed(self.data[part], model.terms) @ model.coef for part in parts]
         return np.concatenate(sums) + model.bias
 
 
@@ -41,7 +29,7 @@ def passed(vectors: np.ndarray, terms: np.ndarray) -> np.ndarray:
     return found.astype(np.float32)
 
 
-def engine(data: np.ndarray | None, settings: Mapping[str, Any]) -> Engine:
+def engine(data: np.ndarray | None, settings: EngineSettings) -> Engine:
     """A model holds all that is needed to score with it."""
     return Stumps()
 

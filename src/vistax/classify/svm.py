@@ -1,21 +1,17 @@
 """One-vs-all SVMs on a match matrix."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numba import njit
 
 from vistax.classify.dual import Solver
-from vistax.classify.labels import random_ranks
-from vistax.classify.model import Model
+from vistax.classify.model import Learner, Model
+from vistax.dataset.draws import random_ranks
 from vistax.progress import mapped
 
 
-class Learner:
-    def __init__(self, kernel: np.ndarray, settings: Mapping[str, Any], threads: int = 1) -> None:
-        self.kernel, self.settings, self.threads = kernel, settings, threads
-
+class Svm(Learner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
         penalty = self.settings["svm_c"]
         negatives = -penalty * _stratified_subset(labels, self.settings["train_fraction"], rng)
@@ -35,12 +31,12 @@ class Learner:
 
     def scores(self, model: Model, rows: np.ndarray) -> np.ndarray:
         parts = np.array_split(rows, len(rows) // 1024 + 1)
-        sums = [_gather(self.kernel, part, model.terms) @ model.coef for part in parts]
+        sums = [_gather(self.data, part, model.terms) @ model.coef for part in parts]
         return np.concatenate(sums) + model.bias
 
     def _fit(self, rows: np.ndarray, bounds: Callable[[int], np.ndarray], count: int) -> Model:
-        whole = np.array_equal(rows, np.arange(len(self.kernel)))
-        solver = Solver(self.kernel if whole else _gather(self.kernel, rows, rows))
+        whole = np.array_equal(rows, np.arange(len(self.data)))
+        solver = Solver(self.data if whole else _gather(self.data, rows, rows))
         coef = np.empty((len(rows), count), np.float32)
         bias = np.empty(count, np.float32)
         fits = mapped(lambda k: solver.fit(bounds(k)), range(count), self.threads, "SVMs")

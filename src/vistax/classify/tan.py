@@ -19,14 +19,14 @@ COLUMNS_AT_ONCE = 1000
 PRIOR_IMAGES = 1.0  # imagined for each state of a parent, in which the link plays no part
 
 
-class Learner(StumpLearner):
+class TreeAugmentedBayes(StumpLearner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
         few = sample(labels, rng)
-        starts = range(0, self.vectors.shape[1], COLUMNS_AT_ONCE)
-        blocks = (self.vectors[rows[few], start : start + COLUMNS_AT_ONCE].T for start in starts)
+        starts = range(0, self.data.shape[1], COLUMNS_AT_ONCE)
+        blocks = (self.data[rows[few], start : start + COLUMNS_AT_ONCE].T for start in starts)
         choice = choose(blocks, labels[few], MOST_FEATURES)
         tests = np.column_stack([choice.candidate, choice.threshold])
-        present = passed(self.vectors[np.ix_(rows, choice.candidate)], _renumbered(tests))
+        present = passed(self.data[np.ix_(rows, choice.candidate)], _renumbered(tests))
         parents = best_tree(present[few], labels[few])
         coef, bias = log_likelihoods(present, labels, parents)
         alone, linked = np.stack([tests, tests], 1), np.stack([tests, tests[parents]], 1)

@@ -49,8 +49,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _answers(predictor: "Predictor", args: argparse.Namespace) -> Iterator["Answer"]:
     from vistax.cli.pictures import pictures_in, readable
+    from vistax.machine import cores
     from vistax.progress import tracked
-    from vistax.workflow.machine import cores
 
     if predictor.saved.settings["features"] == "precomputed":
         return chain.from_iterable(predictor.predict_vectors(p, args.top) for p in args.paths)

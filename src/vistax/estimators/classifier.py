@@ -1,6 +1,9 @@
 """A classifier for any feature matrix, which learns a taxonomy and searches it."""
 
 from collections.abc import Mapping
+from inspect import signature
+from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,38 +13,36 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from vistax.classify.basis import coordinates, principal_axes
-from vistax.classify.methods import (
-    CLASSIFIERS,
-    make_engine,
-    make_learner,
-    pick_classifier,
-    require_small_enough,
-)
-from vistax.classify.model import Learner, batches
+from vistax.classify.methods import pick_classifier, require_room_for_match, require_small_enough
+from vistax.classify.model import batches
+from vistax.classify.training_set import kind_of
+from vistax.dataset.grouping import with_groups
+from vistax.dataset.labelled import Dataset
+from vistax.dataset.splits import FITTED_TO_LABELS
+from vistax.dataset.twins import among_vectors
 from vistax.errors import UserError, did_you_mean
-from vistax.match.blocks import cross_strips
-from vistax.match.methods import MATCHES, Parts, columns, match_function
-from vistax.search.options import front
+from vistax.features.scaling import changes_nothing, learn_scaling, scaled
+from vistax.features.transformer import FittedToLabels, ImageFeatures
+from vistax.match.choice import own_parts_of
+from vistax.match.methods import MATCHES, Parts, columns
+from vistax.model.file import SavedModel, read_model, write_model
+from vistax.model.fitting import assemble, fit_model
 from vistax.search.predictor import Predictor
-from vistax.search.saved import Saved, compact
-from vistax.search.sizes import MANY
-from vistax.search.tuning import tune
-from vistax.seeds import generator
 from vistax.settings.check import check_settings
-from vistax.taxonomy.affinity import from_trials
-from vistax.taxonomy.confusion import run_trial
-from vistax.taxonomy.methods import build_tree
-from vistax.taxonomy.tree import Tree
-from vistax.workflow.limits import require_room
+
+# The parameters that are settings of the workflow, with their names there.
+SETTINGS = {"C": "svm_c", "random_state": "seed"} | {
+    name: name for name in ("classifier", "match", "keep", "search_tree", "normalise")
+}
 
 
 class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
-    """Fits a flat classifier, and the fastest search that keeps `keep` of its accuracy.
+    """Fits the model that the workflow fits to the same vectors.
 
-    `classifier`, `keep` and `search_tree` are the workflow's settings of those names, `C` is its
-    `svm_c`, and `settings` holds any others. `match` is a kernel's name; `auto` is intersection
-    for rows that are histograms with a sum of 1, and otherwise linear.
+    `classifier`, `keep`, `search_tree` and `normalise` are the workflow's settings of those names,
+    `C` is its `svm_c`, `random_state` its `seed`, and `settings` holds any others. `match` is a
+    kernel's name; `auto` is intersection for rows that are histograms with a sum of 1, and
+    otherwise linear.
 
     After `fit`, `tree_` is the taxonomy over `classes_`, `search_` the way of searching that was
     chosen, and `options_` those that it was chosen from.
@@ -55,123 +56,148 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         C: float = 10.0,
         keep: float = 0.99,
         search_tree: str = "spectral",
+        normalise: bool = False,
         settings: Mapping[str, Any] | None = None,
         random_state: Any = 0,
     ) -> None:
         self.classifier, self.match, self.C, self.keep = classifier, match, C, keep
-        self.search_tree, self.settings, self.random_state = search_tree, settings, random_state
+        self.search_tree, self.normalise = search_tree, normalise
+        self.settings, self.random_state = settings, random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows with the same entry in `groups`, such as a patient, are held out together."""
+        role = FITTED_TO_LABELS * isinstance(X, FittedToLabels)
         X, y = validate_data(self, X, y, dtype=[np.float32, np.float64])
         check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
+        classes, labels = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
             raise UserError("y has 1 class only: give two or more.")
-        settings = self._checked_settings(X)
-        self._standardise_like(X, settings["match"])
-        vectors = np.empty(X.shape, np.float32)
-        for part, batch in zip(batches(vectors), batches(X), strict=True):
-            part[:] = self._standardised(batch)
-
-        seed = check_random_state(self.random_state).randint(2**31)
-        names = [str(name) for name in self.classes_]
+        if groups is not None and len(groups) != len(X):
+            raise UserError(
+                f"groups has {len(groups)} entries, and X {len(X)} rows: give one each."
+            )
+        settings, order = self._checked_settings(X, len(classes)), np.argsort(labels, kind="stable")
+        names, named = tuple(map(str, classes)), [""] * len(X) if groups is None else list(groups)
+        rows = [
+            {"path": f"row{k}", "category": names[labels[k]], "role": role, "group": str(named[k])}
+            for k in order
+        ]
+        images = Dataset(with_groups(rows, np.argsort(order)[among_vectors(X).pairs]), names)
         with threadpool_limits(1):  # sums come out differently on more threads
-            data, scoring = _learning_data(vectors, settings, generator(seed, "axes"))
-            learner, engine = make_learner(data, settings), make_engine(scoring, settings)
-            flat = learner.fit(np.arange(len(labels)), labels, generator(seed, "flat"))
-            tree = None if len(names) > MANY else _taxonomy(learner, labels, names, settings, seed)
-            rng = generator(seed, "search")
-            tuned, self.tree_ = tune(learner, engine, vectors, labels, flat, tree or names, rng)
-        self.options_ = tuned.options
-        tuned = tuned.only(front(tuned.options))
-        saved = Saved(settings, {}, *compact(scoring, flat, settings), tuned, self.tree_, {})
-        self.predictor_ = Predictor(saved)
-        self.classifier_, self.search_ = settings["classifier"], self.predictor_.option
+            vectors, scaling = _scale(X, order, settings)
+            rng = images.rng(settings["seed"], "basis")
+            training = kind_of(settings["classifier"]).from_vectors(images, vectors, settings, rng)
+            flat, searches, tree = fit_model(training, vectors, settings["search_tree"], settings)
+        stored = {key: settings[key] for key in ("classifier", "match", "exact", "keep")}
+        stored |= {"features": "precomputed", "classes": classes.tolist()}
+        self._adopt(assemble(training, flat, searches, tree, stored, scaling, {}))
+        self.classes_, self.options_ = classes, searches.options
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        parts = batches(self._checked(X))
-        answers = [self.predictor_.classify(self._standardised(part)).categories for part in parts]
+        answers = [self.predictor_.classify(part).best for part in self._vectors(X)]
         return self.classes_[np.concatenate(answers)]
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Every class's flat score, with no search. For two classes, the second's lead."""
-        vectors = self._standardised(self._checked(X))
-        scores = self.predictor_.scores(vectors)
+        scores = np.concatenate([self.predictor_.scores(part) for part in self._vectors(X)])
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
-    def _checked(self, X: Any) -> np.ndarray:
+    def save(self, path: str | Path, features: ImageFeatures | None = None) -> None:
+        """Write a model for `vistax predict`. It takes files of vectors; or pictures, given the
+        fitted `features` that made the training vectors."""
         check_is_fitted(self)
-        return validate_data(self, X, reset=False, dtype=[np.float32, np.float64])
+        saved = self.predictor_.saved
+        if features is not None:
+            check_is_fitted(features)
+            same_length = len(features.get_feature_names_out()) == self.n_features_in_
+            if not (same_length and (self.normalise or changes_nothing(saved.vocabulary))):
+                raise UserError(
+                    "The classifier was not fitted on the vectors that these features give: "
+                    "put no other step between the two, or save it without features."
+                )
+            settings = saved.settings | features.settings_ | {"features": features.features_}
+            settings["length"] = self.n_features_in_
+            saved = saved._replace(settings=settings, vocabulary=features.vocabulary_)
+        write_model(saved, path)
 
-    def _checked_settings(self, X: np.ndarray) -> dict[str, Any]:
-        named = {key: getattr(self, key) for key in ("classifier", "keep", "search_tree")}
-        settings = check_settings(named | {"svm_c": self.C, **(self.settings or {})}).model_dump()
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Any `model.vistax`, as a classifier of its feature vectors."""
+        saved = read_model(path)
+        return cls(saved.settings["classifier"], keep=saved.settings["keep"])._adopt(saved)
+
+    def draw_tree(self, path: str | Path, title: str = "") -> None:
+        """Write `tree_` as the suffix says: .pdf, .png or .svg, or Newick for .nwk."""
+        from vistax.figures.dendrogram import draw_tree
+        from vistax.taxonomy.newick import write_newick
+
+        check_is_fitted(self)
+        if Path(path).suffix == ".nwk":
+            write_newick(self.tree_, path)
+        else:
+            draw_tree(self.tree_, path, title)
+
+    def _adopt(self, saved: SavedModel) -> Self:
+        self.predictor_, self.tree_ = Predictor(saved), saved.taxonomy
+        self.classes_ = np.array(saved.settings.get("classes", saved.taxonomy.names))
+        self.classifier_, self.search_ = saved.settings["classifier"], self.predictor_.option
+        self.options_ = saved.searches.options
+        if length := saved.vocabulary.get("length", saved.settings.get("length")):
+            self.n_features_in_ = int(length)
+        return self
+
+    def _vectors(self, X: Any) -> Any:
+        """One batch after another, as the model takes them."""
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, dtype=[np.float32, np.float64])
+        saved = self.predictor_.saved
+        if saved.settings["features"] != "precomputed":
+            return batches(X.astype(np.float32))
+        return (scaled(batch, saved.vocabulary) for batch in batches(X))
+
+    def _checked_settings(self, X: np.ndarray, classes: int) -> Any:
+        given, defaults = dict(self.settings or {}), signature(type(self)).parameters
+        for parameter, key in SETTINGS.items():
+            if key in given and getattr(self, parameter) != defaults[parameter].default:
+                raise UserError(
+                    f"{key} is given twice: remove it from settings, and keep {parameter}."
+                )
+            given.setdefault(key, getattr(self, parameter))
+        if not isinstance(given["seed"], Integral):
+            given["seed"] = check_random_state(given["seed"]).randint(2**31)
+        match = _parts(given.pop("match"), X)
+        settings = check_settings(given | {"seed": int(given["seed"])}).model_dump()
         if settings["classifier"] == "auto":
             settings["classifier"] = pick_classifier(len(X))
-        require_small_enough(settings["classifier"], len(X), len(self.classes_))
-        if CLASSIFIERS[settings["classifier"]].reads == "match":
-            require_room(len(X), settings["memory_gb"])
-        if settings["affinity"] == "kernel":
-            raise UserError("affinity=kernel is for the workflow: choose another affinity.")
-        return settings | {"match": _parts(self.match, X)}
-
-    def _standardise_like(self, X: np.ndarray, parts: Parts) -> None:
-        """Penalties suppose that a vector matches itself by about 1, as vistax's own do."""
-        self.origin_, self.scale_ = np.zeros(X.shape[1]), 1.0
-        if [name for name, _ in parts] == ["linear"]:
-            self.origin_ = X.mean(axis=0, dtype=float)
-            squares = sum(((batch - self.origin_) ** 2).sum() for batch in batches(X))
-            self.scale_ = float(np.sqrt(len(X) / squares)) if squares else 1.0
-        elif len(parts) == 1 and MATCHES[parts[0][0]].histograms:
-            self.scale_ = 1 / (float(X.sum(dtype=float)) / len(X) or 1.0)
-
-    def _standardised(self, X: np.ndarray) -> np.ndarray:
-        moved = X - self.origin_.astype(X.dtype)
-        moved *= self.scale_
-        return moved.astype(np.float32, "C", copy=False)
+        require_small_enough(settings["classifier"], len(X), classes)
+        if kind_of(settings["classifier"]).uses_kernel:
+            require_room_for_match(len(X), settings["memory_gb"])
+        return settings | {"match": match}
 
 
 def _parts(match: str | Parts, X: np.ndarray) -> Parts:
-    if match == "auto":
-        histograms = X.min() >= 0 and X.shape[1] > 1 and np.allclose(X.sum(axis=1), 1, atol=1e-3)
-        match = "intersection" if histograms else "linear"
     parts = [(match, None)] if isinstance(match, str) else match
-    for name, run in columns(parts):
+    for name, run in columns(own_parts_of(X, "auto") if match == "auto" else parts):
         if name not in MATCHES:
             raise UserError(f"There is no match {name!r}.{did_you_mean(name, MATCHES)}")
         if MATCHES[name].histograms and X[:, run].min() < 0:
             raise UserError(f"Negative values in data: match={name} is for histograms.")
-    return parts
+    return own_parts_of(X, "auto") if match == "auto" else parts
 
 
-def _learning_data(
-    vectors: np.ndarray, settings: Mapping[str, Any], rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """What the classifier learns from, and what its engine is made from."""
-    reads, parts = CLASSIFIERS[settings["classifier"]].reads, settings["match"]
-    if reads == "vectors":
-        return vectors, vectors
-    if reads == "match":
-        scoring, strips = vectors, cross_strips(match_function(parts), vectors, vectors, 1)
-    else:
-        scoring = principal_axes(vectors, parts, settings["dimensions"], rng)
-        strips = coordinates(vectors, parts, scoring)
-    data = np.empty((len(vectors), scoring.shape[reads == "basis"]), np.float32)
-    done = 0
-    for strip in strips:
-        data[done : done + len(strip)] = strip
-        done += len(strip)
-    return data, scoring
-
-
-def _taxonomy(
-    learner: Learner, labels: np.ndarray, names: list[str], settings: Mapping[str, Any], seed: int
-) -> Tree:
-    rows, rng = np.arange(len(labels)), generator(seed, "taxonomy")
-    trials = [
-        run_trial(learner, rows, labels, settings["nver"], settings["nskip"], rng)
-        for _ in range(settings["trials"] if len(labels) > len(names) else 0)
-    ]
-    affinity = from_trials(trials, len(names), settings["affinity"])
-    return build_tree(settings["search_tree"], affinity, names, rng, settings)
+def _scale(X: np.ndarray, order: np.ndarray, settings: Any) -> tuple[np.ndarray, Any]:
+    """The rows of X in this order, scaled as the feature `precomputed` scales them."""
+    kernels = [name for name, _ in settings["match"]]
+    is_own = len(kernels) > 1 or kernels == ["emd"]
+    parts = settings["match"] if is_own else own_parts_of(X, kernels[0])
+    scaling = learn_scaling(
+        lambda: (X[rows] for rows in batches(order)),
+        parts,
+        settings["normalise"],
+        kernels == ["linear"],
+    )
+    vectors = np.empty(X.shape, np.float32)
+    for part, rows in zip(batches(vectors), batches(order), strict=True):
+        part[:] = scaled(X[rows], scaling)
+    return vectors, scaling

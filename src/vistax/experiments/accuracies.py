@@ -15,12 +15,14 @@ PAIRS = 6
 
 
 def with_published(
-    rows: Sequence[Mapping[str, str]], published: Mapping[str, Mapping[int, float]]
+    rows: Sequence[Mapping[str, str]], published: Mapping[str, Mapping[str, float]]
 ) -> Iterator[dict[str, Any]]:
     """Each source gets a column, which is empty at the training sizes that it did not report."""
     for row in rows:
-        ntrain = int(row["ntrain"])
-        yield {**row, **{f"published: {by}": own.get(ntrain) for by, own in published.items()}}
+        yield {
+            **row,
+            **{f"published: {by}": own.get(row["ntrain"]) for by, own in published.items()},
+        }
 
 
 def _answers(splits: Sequence[Predictions]) -> dict[str, Counter[str]]:
@@ -35,7 +37,7 @@ def per_category(splits: Sequence[Predictions]) -> list[dict[str, Any]]:
     """Each category's recall over the splits, the best first."""
     by_split, rows = [_answers([rows]) for rows in splits], []
     for name, answers in sorted(_answers(splits).items()):
-        recalls = [split[name][name] / split[name].total() for split in by_split]
+        recalls = [split[name][name] / split[name].total() for split in by_split if split[name]]
         mistakes = [(-count, other) for other, count in answers.items() if other != name]
         rows.append(
             {
@@ -43,7 +45,7 @@ def per_category(splits: Sequence[Predictions]) -> list[dict[str, Any]]:
                 "accuracy": round(fmean(recalls), 6),
                 "lowest": round(min(recalls), 6),
                 "highest": round(max(recalls), 6),
-                "test_images": by_split[0][name].total(),
+                "test_images": max(split[name].total() for split in by_split),
                 "most_taken_for": min(mistakes)[1] if mistakes else None,
                 "splits": len(splits),
             }

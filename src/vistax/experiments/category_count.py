@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from vistax.cascade.descent import Cascade, thresholds
+from vistax.cascade.levels import Level, fit_level
 from vistax.classify.metrics import accuracy
-from vistax.experiments.training_set import TrainingSet
-from vistax.search.cascade import Cascade, thresholds
-from vistax.search.levels import Level, fit_level
-from vistax.search.timing import timed
-from vistax.taxonomy.affinity import from_trials
-from vistax.taxonomy.confusion import run_trial
-from vistax.taxonomy.methods import build_tree
+from vistax.classify.scoring.timing import timed
+from vistax.classify.training_set import TrainingSet
+from vistax.experiments.stage_settings import CountSettings
+from vistax.taxonomy.learning import learn_taxonomy
 
 USUAL_COUNTS = [step * 10**power for power in range(7) for step in (2, 5, 10)]
-FEWEST_TIMED = 1024  # a smaller batch would time Python's calls and not the classifiers
+MIN_TIMED = 1024  # a smaller batch would time Python's calls and not the classifiers
 
 
 def category_counts(asked: Sequence[int], categories: int) -> list[int]:
@@ -26,50 +25,39 @@ def category_counts(asked: Sequence[int], categories: int) -> list[int]:
 
 def draw_rows(
     training: TrainingSet,
-    labels: np.ndarray,
     vectors: np.ndarray,
     truth: np.ndarray,
-    counts: Sequence[int],
+    settings: CountSettings,
     rng: np.random.Generator,
-    threads: int = 1,
 ) -> Iterator[dict[str, Any]]:
     """One random order of the categories, and a row for each number of them from its front."""
-    places = rng.permutation(labels.max() + 1)
+    places = rng.permutation(len(training.images.names))
+    counts = category_counts(settings["ncat"], len(places))
     for count, own_rng in zip(counts, rng.spawn(len(counts)), strict=True):
-        rows, tested = (np.flatnonzero(places[each] < count) for each in (labels, truth))
-        number = np.cumsum(places < count) - 1
-        test = vectors[tested], number[truth[tested]]
-        measured = _flat_and_cascade(
-            training.only(rows), number[labels[rows]], *test, own_rng, threads
-        )
-        yield {"ncat": count} | measured
+        rows, tested = (np.flatnonzero(places[k] < count) for k in (training.images.labels, truth))
+        if len(tested):
+            test = vectors[tested], (np.cumsum(places < count) - 1)[truth[tested]]
+            yield {"ncat": count} | _flat_and_cascade(training.only(rows), *test, settings, own_rng)
 
 
 def _flat_and_cascade(
     training: TrainingSet,
-    labels: np.ndarray,
     vectors: np.ndarray,
     truth: np.ndarray,
+    settings: CountSettings,
     rng: np.random.Generator,
-    threads: int,
 ) -> dict[str, Any]:
-    """The main job in small. Not even the tree knows of the other categories."""
-    settings, learner = training.settings, training.learner(threads)
-    rows, count = np.arange(len(labels)), int(labels.max()) + 1
-    flat = learner.fit(rows, labels, rng)
-    trials = [
-        run_trial(learner, rows, labels, settings["nver"], settings["nskip"], rng)
-        for _ in range(settings["trials"])
-    ]
-    affinity = from_trials(trials, count, settings["affinity"])
-    tree = build_tree("spectral", affinity, list(map(str, range(count))), rng, settings)
+    """The main job on these categories alone. Not even the tree knows of the others."""
+    flat, labels = training.fit(rng), training.images.labels
+    tree = learn_taxonomy(training, "spectral", settings, lambda *_, **__: rng)
     levels: list[Level] = []
     for depth in range(1, settings["depth"] + 1):
-        levels.append(fit_level(learner, labels, tree, depth, levels[-1] if levels else None, rng))
+        above = levels[-1] if levels else None
+        levels.append(fit_level(training.learner, labels, tree, depth, above, rng))
     cascade = Cascade(training.engine(), tree, flat, levels)
     needed = thresholds(tree, levels, settings["ncat_leakage"])
 
-    repeats = -(-FEWEST_TIMED // len(truth))
+    repeats = -(-MIN_TIMED // len(truth))
     vectors, truth = np.tile(vectors, (repeats, 1)), np.tile(truth, repeats)
     contenders = [lambda v: cascade.classify(v, {}), lambda v: cascade.classify(v, needed)]
     (everywhere, flat_speed), (searched, speed) = timed(contenders, vectors)

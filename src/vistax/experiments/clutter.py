@@ -1,28 +1,30 @@
 """The clutter category, which the main job leaves out: its files, and their split."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from vistax.dataset.grouping import Table, usable_images
+from vistax.dataset.splits import Split
+from vistax.dataset.twins import among_pictures
 from vistax.errors import UserError
+from vistax.experiments.stage_settings import ClutterSettings
 from vistax.features.vector_labels import entries, open_labelled
-from vistax.images.collection import Entry, list_images
+from vistax.images.entry import Entry
 from vistax.images.inventory import COPY, Row, settle
-from vistax.images.label_column import LabelColumn
-from vistax.images.splits import held_out_images, training_images
 from vistax.images.survey import Selection
 
-FEWEST = 4  # two to train on, so that one can be held out, and two to test
+MIN_IMAGES = 4  # two to train on, so that one can be held out, and two to test
 
 
-def list_clutter(settings: Mapping[str, Any]) -> list[Entry]:
+def list_clutter(settings: ClutterSettings) -> list[Entry]:
     """The clutter of a `source` of images, or of a `vector_file` that stands in for one."""
-    classified = Selection((), settings["clutter"]).keeps
     if settings["source"] is not None:
-        column = LabelColumn.of(settings)
-        return list_images(settings["source"], lambda category: not classified(category), column)
+        selection = Selection.of(settings)
+        return selection.entries(settings["source"], lambda category: not selection.keeps(category))
     file = open_labelled(settings["vector_file"]["path"], settings["vector_file"]["labels"])
     rows = entries(file, len(file.columns["labels"]))
-    return [row for row in rows if not classified(row.category)]
+    return [row for row in rows if not Selection((), settings["clutter"]).keeps(row.category)]
 
 
 def require_clutter(roles: Sequence[str]) -> None:
@@ -32,9 +34,9 @@ def require_clutter(roles: Sequence[str]) -> None:
             "The interest detector needs a category of background images, and there is none: "
             "set clutter to its name, as in --config clutter=background."
         )
-    if len(roles) < FEWEST:
+    if len(roles) < MIN_IMAGES:
         raise UserError(
-            f"The interest detector needs {FEWEST} usable clutter images at least, and there are "
+            f"The interest detector needs {MIN_IMAGES} usable clutter images, and there are "
             f"{len(roles)}: add some, or set clutter to another category."
         )
     if "test" in roles and roles.count("train") < 2:
@@ -45,31 +47,36 @@ def require_clutter(roles: Sequence[str]) -> None:
 
 
 def usable_clutter(
-    screened: Iterable[Row], objects: Iterable[Row]
-) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
-    """As `settle`, but a file that is also among the objects is no clutter."""
+    screened: Sequence[Row], fingerprints: np.ndarray, objects: Iterable[Row]
+) -> tuple[Table, Table]:
+    """As `usable_images`, but a file that is also among the objects is no clutter."""
     known = {row["digest"]: row["path"] for row in objects if row["digest"]}
-    used, skipped = settle(
+    is_new = [row["digest"] not in known for row in screened if not row["reason"]]
+    rows = [
         {**row, "reason": f"{COPY} {known[row['digest']]}"} if row["digest"] in known else row
         for row in screened
-    )
+    ]
+    if len(fingerprints):
+        used, skipped = usable_images(rows, among_pictures(fingerprints[is_new]))
+    else:  # rows of the user's vectors
+        used, skipped = settle(rows)
     require_clutter([row["role"] for row in used])
     return used, skipped
 
 
 def split_clutter(
-    rows: Sequence[Row], most: int, seed: int, split: int | str
+    rows: Sequence[Row], max_training: int, seed: int, split: int | str
 ) -> tuple[list[int], list[int]]:
     """The numbers of the training rows, in random order, and of the test rows.
 
-    Half are for training, up to `most`, unless the collection comes with its own test clutter.
+    Half are for training, unless the collection comes with its own test clutter.
     """
     given = any(row["role"] == "test" for row in rows)
     pool = [
-        {"path": row["path"], "category": "", "role": row["role"] * given, "row": str(number)}
+        {**row, "category": "", "role": row["role"] * given, "row": str(number)}
         for number, row in enumerate(rows)
     ]
-    count = min(most, sum(row["role"] == "train" for row in pool) if given else len(pool) // 2)
-    train = training_images(pool, count, seed, split)
-    test = held_out_images(pool, count, None, seed, split)
+    available = sum(row["role"] == "train" for row in pool) if given else len(pool) // 2
+    division = Split(min(max_training, available), seed, split)
+    train, test = division.training(pool, division.largest_ntrain), division.test(pool, None)
     return [int(row["row"]) for row in train], [int(row["row"]) for row in test]

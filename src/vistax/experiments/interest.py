@@ -1,17 +1,27 @@
 """Three ways to tell objects from clutter. Each gives an image a score that is high for objects."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from vistax.cascade.branch import fit_branch
 from vistax.classify.gate import Gate
-from vistax.classify.labels import random_ranks
-from vistax.classify.model import batches
-from vistax.experiments.training_set import TrainingSet
-from vistax.search.branch import fit_branch
-from vistax.search.timing import timed
+from vistax.classify.methods import EngineSettings
+from vistax.classify.model import batch_scores
+from vistax.classify.scoring.timing import timed
+from vistax.classify.training_set import TrainingSet
+from vistax.dataset.draws import random_ranks
+from vistax.dataset.labelled import Dataset, Row
+from vistax.experiments.stage_settings import GateSettings
+from vistax.slices import slice_of
+
+
+class Clutter(NamedTuple):
+    rows: Sequence[Row]  # in random order
+    vectors: np.ndarray
 
 
 class Detector(NamedTuple):
@@ -22,71 +32,69 @@ class Detector(NamedTuple):
 
 
 def fit_gate(
-    objects: TrainingSet, labels: np.ndarray, clutter: np.ndarray, rng: np.random.Generator
+    objects: TrainingSet, clutter: Clutter, settings: GateSettings, rng: np.random.Generator
 ) -> dict[str, np.ndarray]:
     """A `Gate`'s arrays: up to `interest_images` objects, evenly by category, against `clutter`.
 
     Its threshold passes `gate_passes` of those objects, each scored while it was held out.
     """
-    settings = {**objects.settings, "branch_c": objects.settings["gate_c"]}
+    labels = objects.images.labels
     by_rank = np.lexsort((rng.random(len(labels)), random_ranks(labels, rng)))
     chosen = np.sort(by_rank[: settings["interest_images"]])
-    both = objects.only(chosen).plus(clutter)._replace(settings=settings)
-    rows = np.arange(len(both.data))
+    both = _with_clutter(objects.only(chosen), clutter)
+    both = replace(both, settings=both.settings | {"branch_c": settings["gate_c"]})
+    rows = np.arange(len(both.images))
     sides = (rows < len(chosen)).astype(int)
-    branch = fit_branch(both.learner(), rows, sides, sides, rng)
+    branch = fit_branch(both.learner, rows, sides, sides, rng)
     threshold = np.quantile(branch.scores[sides == 1], 1 - settings["gate_passes"])
     data, model = both.detached(branch.model)
     model = model._replace(bias=(model.bias - threshold).astype(np.float32))
-    engine = {key: settings[key] for key in ("classifier", "match", "exact") if key in settings}
-    return dict(model.arrays()) | {"data": data, "settings": np.array(json.dumps(engine))}
+    engine = json.dumps(slice_of(both.settings, EngineSettings))
+    return dict(model.arrays()) | {"data": data, "settings": np.array(engine)}
 
 
-def multiclass(
-    objects: TrainingSet,
-    labels: np.ndarray,
-    clutter: np.ndarray,
-    rng: np.random.Generator,
-    threads: int,
-) -> Detector:
+def multiclass(objects: TrainingSet, clutter: Clutter, rng: np.random.Generator) -> Detector:
     """Clutter is one more category, and the score is the best other category's lead over it."""
-    both = objects.plus(clutter)
-    labels = np.concatenate([labels, np.full(len(clutter), labels.max() + 1)])
-    model = both.learner(threads).fit(np.arange(len(labels)), labels, rng)
-    engine = both.engine()
+    both = _with_clutter(objects, clutter)
+    model, engine = both.fit(rng), both.engine()
     scorer = engine.compile(model)
 
     def scores(vectors: np.ndarray) -> np.ndarray:
-        parts = (scorer.scores(engine.encode(b), np.arange(len(b))) for b in batches(vectors))
+        parts = batch_scores(engine, scorer, vectors)
         return np.concatenate([part[:, :-1].max(axis=1) - part[:, -1] for part in parts])
 
-    return Detector(scores, len(model.bias), len(model.terms), len(clutter))
+    return Detector(scores, len(model.bias), len(model.terms), len(clutter.rows))
+
+
+def _with_clutter(objects: TrainingSet, clutter: Clutter) -> TrainingSet:
+    """Clutter becomes the last category, under the empty name that no other can have."""
+    rows = [*objects.images.rows, *({**row, "category": ""} for row in clutter.rows)]
+    return objects.plus(Dataset(rows, (*objects.images.names, "")), clutter.vectors)
 
 
 def compare_detectors(
     objects: TrainingSet,
-    labels: np.ndarray,
-    clutter: np.ndarray,
+    clutter: Clutter,
     gate: Gate,
     vectors: np.ndarray,
     rng: np.random.Generator,
-    threads: int = 1,
-) -> tuple[dict[str, np.ndarray], list[Mapping[str, Any]]]:
+) -> tuple[dict[str, np.ndarray], list[dict[str, Any]]]:
     """Each detector's scores for the test `vectors`, and a row of its costs."""
-    ntrain = np.bincount(labels).max()
+    ntrain = objects.images.sizes.max()
+    few = Clutter(clutter.rows[:ntrain], clutter.vectors[:ntrain])
     detectors = {
-        "two_class": Detector(gate.scores, 1, len(gate.model.terms), len(clutter)),
-        "multiclass": multiclass(objects, labels, clutter[:ntrain], rng, threads),
-        "multiclass_more_clutter": multiclass(objects, labels, clutter, rng, threads),
+        "two_class": Detector(gate.scores, 1, len(gate.model.terms), len(clutter.rows)),
+        "multiclass": multiclass(objects, few, rng),
+        "multiclass_more_clutter": multiclass(objects, clutter, rng),
     }
     measured = timed([detector.scores for detector in detectors.values()], vectors)
     scores, speeds = zip(*measured, strict=True)
-    costs: list[Mapping[str, Any]] = [
+    costs: list[dict[str, Any]] = [
         {
             "detector": name,
             "clutter_trained_on": detector.clutter_trained_on,
             "classifiers_per_image": detector.classifiers,
-            "kernels_per_image": detector.terms if objects.reads == "match" else 0,
+            "kernels_per_image": detector.terms if objects.uses_kernel else 0,
             "images_per_second": speed,
             "relative_time": round(speeds[0] / speed, 3),
         }

@@ -1,21 +1,22 @@
 """The first split's accuracy and the trials' time, as one setting of the trials is varied."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from vistax.classify.model import batches
-from vistax.experiments.training_set import TrainingSet
+from vistax.cascade.branch import decide, fit_branch
+from vistax.classify.model import batch_scores
+from vistax.classify.training_set import TrainingSet
 from vistax.progress import tracked
-from vistax.search.branch import decide, fit_branch
 from vistax.seeds import generator
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.confusion import TRAINED_ON, Trial, run_trial
 from vistax.taxonomy.divisive import symmetric
 from vistax.taxonomy.spectral import splitter
+from vistax.taxonomy.trial_settings import LearningSettings
 
 TRIALS = (1, 3, 10, 30)
 HELD_OUT = (1, 2, 3, 5)
@@ -25,7 +26,7 @@ LEAKAGE = 0.5
 Point = tuple[int, int, int]  # trials, and a category's images that each holds out and trains on
 
 
-def points(ntrain: int, settings: Mapping[str, Any]) -> list[tuple[str, Point]]:
+def points(ntrain: int, settings: LearningSettings) -> list[tuple[str, Point]]:
     """What is varied, and where. The others stay as they are set, as far as images allow."""
     trials, nver = settings["trials"], min(settings["nver"], ntrain - 1)
     spare = ntrain - nver
@@ -40,17 +41,23 @@ def points(ntrain: int, settings: Mapping[str, Any]) -> list[tuple[str, Point]]:
 
 
 def sweep_rows(
-    training: TrainingSet, labels: np.ndarray, vectors: np.ndarray, truth: np.ndarray, seed: int
+    training: TrainingSet,
+    vectors: np.ndarray,
+    truth: np.ndarray,
+    settings: LearningSettings,
+    seed: int,
 ) -> Iterator[dict[str, Any]]:
     """A row for each point, with spectral groups. More trials add to the fewer."""
-    settings, learner, engine = training.settings, training.learner(), training.engine()
+    labels, learner, engine = training.images.labels, training.learner, training.engine()
     rows, count = np.arange(len(labels)), int(labels.max()) + 1
-    ntrain = len(labels) // count
+    ntrain = max(2, int(np.median(training.images.sizes)))
+
+    flattered = training.images.labels_were_seen.any()
 
     @cache
     def trial(number: int, nver: int, kept: int) -> tuple[Trial, float]:
         start, rng = time.thread_time(), generator(seed, "trial", number)
-        done = run_trial(learner, rows, labels, nver, ntrain - nver - kept, rng)
+        done = run_trial(training, nver, ntrain - nver - kept, rng)
         return done, time.thread_time() - start
 
     @cache
@@ -61,8 +68,7 @@ def sweep_rows(
         sides = np.unique(groups, return_inverse=True)[1]
         branch = fit_branch(learner, rows, labels, sides[labels], rng)
         scorer = engine.compile(branch.model)
-        parts = [scorer.scores(engine.encode(b), np.arange(len(b))) for b in batches(vectors)]
-        choice, confidence = decide(np.concatenate(parts))
+        choice, confidence = decide(np.concatenate(list(batch_scores(engine, scorer, vectors))))
         held_choice, held_confidence = decide(branch.scores)
         threshold = np.quantile(held_confidence, 1 - LEAKAGE)
         right, passed = choice == sides[truth], confidence >= threshold
@@ -75,7 +81,7 @@ def sweep_rows(
             "accuracy": round(right[passed].mean(), 6) if passed.any() else None,
             "realised_leakage": round(passed.mean(), 6),
             "accuracy_of_all": round(right.mean(), 6),
-            "training_accuracy": round(held_right.mean(), 6),
+            "training_accuracy": None if flattered else round(held_right.mean(), 6),
             "largest_group": round(np.bincount(sides).max() / count, 6),
             "seconds": round(sum(seconds), 5),
         }

@@ -5,25 +5,26 @@ All start from an image's matches with the training images, so that only the SVM
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
 
+from vistax.classify.methods import ClassifierSettings
 from vistax.classify.metrics import accuracy
 from vistax.classify.model import Model, batches
-from vistax.classify.svm import Learner, strip
+from vistax.classify.scoring.timing import timed
+from vistax.classify.svm import Svm, strip
 from vistax.experiments.pairwise import Pairwise
-from vistax.search.timing import timed
 from vistax.seeds import generator
 
 log = logging.getLogger("vistax.tradeoffs")
 Result = TypeVar("Result")
 FRACTIONS = (0.1, 0.25, 0.33, 0.5, 0.75, 1.0)
 TOLERANCES = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1)
-MOST_PAIRED = 2000  # categories, which make two million SVMs
+MAX_PAIRED = 2000  # categories, which make two million SVMs
 PATIENCE = 2  # seconds of a training, after which it is not timed again
 IMAGES_AT_ONCE = 64  # whose matches stay in the cache while sparse weights run over them
 
@@ -45,7 +46,7 @@ def tradeoff_rows(
     truth: np.ndarray,
     penalty: float,
     seed: int,
-) -> Iterator[Mapping[str, Any]]:
+) -> Iterator[dict[str, Any]]:
     """`matches` is (test images, training images)."""
     variants = list(_variants(kernel, labels, penalty, seed))
     measured = iter(timed([way for variant in variants for way in variant.ways], matches))
@@ -69,8 +70,8 @@ def _variants(
     rows, count = np.arange(len(labels)), int(labels.max()) + 1
 
     def fit(fraction: float) -> Model:
-        learner = Learner(kernel, {"svm_c": penalty, "train_fraction": fraction, "strip": 0})
-        return learner.fit(rows, labels, generator(seed))
+        settings = {"svm_c": penalty, "train_fraction": fraction, "strip": 0}
+        return Svm(kernel, cast(ClassifierSettings, settings)).fit(rows, labels, generator(seed))
 
     fit(FRACTIONS[0])  # may have to compile the solver
     for fraction in FRACTIONS:
@@ -84,8 +85,8 @@ def _variants(
         yield _one_vs_all("strip", tolerance, seconds, strip(model, means, tolerance), len(rows))
 
     yield whole._replace(experiment="scheme", setting="one_vs_all")
-    if count > MOST_PAIRED:
-        log.warning("Pairwise SVMs are left out above %d categories.", MOST_PAIRED)
+    if count > MAX_PAIRED:
+        log.warning("Pairwise SVMs are left out above %d categories.", MAX_PAIRED)
         return
     seconds, pairs = _clocked(partial(Pairwise.fit, kernel, count, penalty))
     svms, weights = count * (count - 1) // 2, int(np.count_nonzero(pairs.coef))

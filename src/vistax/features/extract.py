@@ -9,11 +9,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from vistax.errors import UserError
-from vistax.features import precomputed
 from vistax.features.combination import join_vectors, member_vocabulary
 from vistax.features.hub import require_extra
 from vistax.features.methods import FEATURES, Combination, Description, Settings, Vocabulary
 from vistax.features.pictures import Picture
+from vistax.features.scaling import scaled
 from vistax.features.vector_file import check_values, open_vectors, row_names
 from vistax.images.decode import UnreadableImage
 from vistax.progress import mapped
@@ -51,10 +51,8 @@ def extract_file(vocabulary: Vocabulary, path: str | Path) -> tuple[list[str], n
         )
     names = row_names(file, len(rows))
     check_values(file.path, rows, names, json.loads(str(vocabulary["match"])))
-    vectors = np.empty(rows.shape, np.float32)
-    for number, row in enumerate(np.asarray(rows)):
-        vectors[number] = precomputed.encode([row], vocabulary, {})
-    return names, vectors
+    blocks = np.array_split(rows, len(rows) // 1024 + 1)
+    return names, np.concatenate([scaled(block, vocabulary) for block in blocks])
 
 
 def _vectors(
@@ -73,7 +71,10 @@ def _vectors(
         return [_joined(feature, runs) for runs in zip(*members, strict=True)]
     if feature.pretrained:
         require_extra()
-        settings = {**settings, **{key: str(text) for key, text in vocabulary.items()}}
+        settings = settings | {
+            "encoder": str(vocabulary["encoder"]),
+            "revision": str(vocabulary["revision"]),
+        }
 
     def encode(description: Description | UnreadableImage) -> Extracted:
         if isinstance(description, UnreadableImage):

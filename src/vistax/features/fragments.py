@@ -11,7 +11,8 @@ import numpy as np
 from numba import njit
 
 from vistax.features.information import choose, sample, signs
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, Vocabulary
+from vistax.features.options import FragmentSettings
 from vistax.lanes import WIDTH, add, load, multiply_add, splat, store
 from vistax.progress import tracked
 
@@ -22,7 +23,7 @@ BLOCK = 1000  # candidates whose responses are held at once
 def learn(
     description_of: Callable[[int], Description],
     labels: np.ndarray,
-    settings: Settings,
+    settings: FragmentSettings,
     rng: np.random.Generator,
 ) -> Vocabulary:
     rows = sample(labels, rng)
@@ -35,7 +36,7 @@ def find(
     pictures: np.ndarray,
     labels: np.ndarray,
     donors: np.ndarray,
-    settings: Settings,
+    settings: FragmentSettings,
     rng: np.random.Generator,
 ) -> Vocabulary:
     """The best of random patches from the pictures that `donors` lists."""
@@ -59,7 +60,9 @@ def find(
     return choice | {"source": sources[kept], "box": boxes[kept], "templates": templates}
 
 
-def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:
+def encode(
+    description: Description, vocabulary: Vocabulary, settings: FragmentSettings
+) -> np.ndarray:
     found = correlations(
         description[0], vocabulary["box"], vocabulary["templates"], settings["fragment_reach"]
     )

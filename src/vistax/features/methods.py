@@ -4,17 +4,18 @@ A feature goes from image files to vectors in three steps, of which only the sec
 Each step names its own module, so that an edit to one reruns none of the steps before it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vistax.features.names import is_encoder, shares
+from vistax.features.options import FeatureSettings
 
 Description = Sequence[np.ndarray]  # what can be said of one image without seeing any other
 Vocabulary = dict[str, np.ndarray]  # whatever is fitted to the training images
-Settings = Mapping[str, Any]
+Settings = FeatureSettings
 LDA_BINS = 32
 
 
@@ -34,6 +35,12 @@ class Feature(NamedTuple):
     length: Callable[[Settings], int]  # of a vector: at most, for linear ones
     pretrained: bool = False  # its settings then also hold the `encoder` and its `revision`
     binary: bool = False  # each entry says whether something is present
+    uses_labels: bool = False  # it then fits its training images better than new ones
+
+    @property
+    def learns(self) -> bool:
+        """Whether it is fitted to the training images, with or without their labels."""
+        return bool(self.learn.settings) and self.learn.settings != ("normalise",)
 
     def settings(self, step: str = "encode") -> tuple[str, ...]:
         """The names of the settings that the result of a step depends on."""
@@ -80,6 +87,7 @@ def _present(module: str, *more: str) -> Feature:
         "linear",
         lambda settings: settings["fragment_count"],
         binary=True,
+        uses_labels=True,
     )
 
 
@@ -139,6 +147,7 @@ NAMED = {
         Step("vistax.features.lda_sift:encode"),
         "intersection",
         lambda settings: LDA_BINS * settings["lda_axes"],
+        uses_labels=True,
     ),
     "fragments": _present("fragments", "fragment_candidates"),
     "wavelets": _present("wavelets"),
@@ -169,3 +178,17 @@ class _Features(dict[str, Feature | Combination]):
 
 
 FEATURES = _Features(NAMED)
+
+
+def members(features: str) -> list[str]:
+    """The features of a sum, in the order of their columns. A single feature is its own member."""
+    feature = FEATURES[features]
+    return list(feature.shares) if isinstance(feature, Combination) else [features]
+
+
+def combination_of(features: str) -> Combination:
+    return Combination({member: shares(features)[member] for member in members(features)})
+
+
+def learners_from_labels(features: str) -> list[str]:
+    return [member for member in members(features) if single(member).uses_labels]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from PIL import Image
 
-from vistax.features.methods import Description, Settings
+from vistax.features.methods import Description
+from vistax.features.options import MiniatureSettings
 from vistax.features.pictures import Picture, from_pictures
 from vistax.images.decode import UnreadableImage
 
@@ -13,7 +14,7 @@ OVERSIZE = 8  # at which a picture is read, so that its shorter side too has pix
 
 
 def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
+    paths: Sequence[Picture], settings: MiniatureSettings, threads: int
 ) -> Iterator[Description | UnreadableImage]:
     """(side, side) uint8: the whole picture, whatever its shape."""
     side = settings["fragment_side"]

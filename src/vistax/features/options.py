@@ -1,14 +1,65 @@
 """The defaults and limits of the features' settings, for the config and the transformer alike."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypedDict
+
+
+class VectorSource(TypedDict):
+    """A user's file of vectors, as the workflow found it."""
+
+    path: str
+    labels: str | None  # their file, if it is another
+    group_column: str | None
+    folder: str | None  # of the images, where there are any
+    length: int
+    parts: Sequence[tuple[str, int | None]]  # the kind of vector in each run of columns
+    centre: bool  # whether the kernel is one that a common offset means nothing to
+    stamp: str  # changes with the files
+
+
+class SiftSettings(TypedDict):
+    max_side: int
+    step: int
+    patch: list[int]
+
+
+class VocabularySettings(SiftSettings):
+    words: int
+
+
+class MiniatureSettings(TypedDict):
+    fragment_side: int
+
+
+class FragmentSettings(MiniatureSettings):
+    fragment_count: int
+    fragment_reach: int
+    fragment_candidates: int
+
+
+class FeatureSettings(VocabularySettings, FragmentSettings):
+    """Those of all features. A job is given only those that its step lists in the table."""
+
+    levels: int
+    vlad_words: int
+    vlad_dimensions: int
+    vlad_scales: int
+    colour_bins: int
+    colours: int
+    lda_axes: int
+    precision: str
+    encoder: str
+    revision: str
+    normalise: bool
+    vector_file: VectorSource
 
 
 class Option(NamedTuple):
     """A whole number, or a list of them."""
 
     default: Any
-    least: int
-    most: int
+    lowest: int
+    highest: int
     multiple_of: int = 1
 
 

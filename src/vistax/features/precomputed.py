@@ -1,6 +1,5 @@
 """The feature that looks each image up in the user's file of vectors."""
 
-import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 
@@ -8,16 +7,11 @@ import numpy as np
 
 from vistax.errors import UserError
 from vistax.features.methods import Description, Settings, Vocabulary
-from vistax.features.vector_file import Parts, row_names, runs
+from vistax.features.scaling import learn_scaling, scaled
+from vistax.features.vector_file import row_names
 from vistax.features.vector_labels import open_labelled
 
-TOLERANCE = 1e-4  # a vector that matches itself by 1, to within this, keeps every bit
-# What a run of columns adds to that match.
-SIZES: dict[str, Callable[[np.ndarray], float]] = {
-    "linear": lambda run: run @ run,
-    "intersection": np.sum,
-    "emd": lambda run: run[::4].sum(),
-}
+ROWS_AT_ONCE = 1024
 
 
 def describe(paths: Sequence[str], settings: Settings, threads: int) -> Iterator[Description]:
@@ -52,23 +46,14 @@ def learn(
     settings: Settings,
     rng: np.random.Generator,
 ) -> Vocabulary:
-    """How to scale vectors: each by itself (a `size` of 0), or all by the training rows' mean."""
-    parts, size = settings["vector_file"]["parts"], 0.0
-    if not settings["normalise"]:
-        sizes = [_self_match(description_of(row)[0], parts) for row in range(len(labels))]
-        size = float(np.mean(sizes)) or 1.0
-    found = {"match": json.dumps(parts), "length": len(description_of(0)[0]), "size": size}
-    return {key: np.array(value) for key, value in found.items()}
+    def blocks() -> Iterator[np.ndarray]:
+        for start in range(0, len(labels), ROWS_AT_ONCE):
+            rows = range(start, min(start + ROWS_AT_ONCE, len(labels)))
+            yield np.array([description_of(row)[0] for row in rows])
+
+    file = settings["vector_file"]
+    return learn_scaling(blocks, file["parts"], settings["normalise"], file["centre"])
 
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:
-    parts, vector = json.loads(str(vocabulary["match"])), description[0].astype(np.float64)
-    size = float(vocabulary["size"]) or _self_match(vector, parts)
-    if size and abs(size - 1) > TOLERANCE:
-        for name, run in runs(vector, parts):
-            run /= size**0.5 if name == "linear" else size
-    return vector.astype(np.float32)
-
-
-def _self_match(vector: np.ndarray, parts: Parts) -> float:
-    return float(sum(SIZES[name](run) for name, run in runs(vector.astype(np.float64), parts)))
+    return scaled(description[0][None], vocabulary)[0]

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from numba import njit
 
-from vistax.features.methods import Description, Settings
+from vistax.features.methods import Description
+from vistax.features.options import SiftSettings
 from vistax.features.pictures import Picture, from_pictures
 from vistax.images.decode import UnreadableImage
 
@@ -52,12 +53,12 @@ class Grid(NamedTuple):
         return (cells.shape[0] - 1 - span) // stride + 1, (cells.shape[1] - 1 - span) // stride + 1
 
 
-def grids(settings: Settings) -> list[Grid]:
+def grids(settings: SiftSettings) -> list[Grid]:
     return [Grid(settings["step"], patch) for patch in settings["patch"]]
 
 
 def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
+    paths: Sequence[Picture], settings: SiftSettings, threads: int
 ) -> Iterator[Description | UnreadableImage]:
     """The cells of each grey image, one array for each patch size."""
 
@@ -67,7 +68,7 @@ def describe(
     return from_pictures(cells, paths, settings["max_side"], False, threads)
 
 
-def descriptor_maps(description: Description, settings: Settings) -> list[np.ndarray]:
+def descriptor_maps(description: Description, settings: SiftSettings) -> list[np.ndarray]:
     """For each patch size, the (rows, columns, 128) descriptors."""
     return [descriptors(*pair) for pair in zip(description, grids(settings), strict=True)]
 

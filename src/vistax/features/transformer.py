@@ -18,10 +18,22 @@ from vistax.features import hub
 from vistax.features.choice import resolve_choice
 from vistax.features.combination import join_vocabularies, parts_of
 from vistax.features.extract import extract
-from vistax.features.methods import FEATURES, Combination, Description, Vocabulary, single
+from vistax.features.methods import (
+    FEATURES,
+    Combination,
+    Description,
+    Vocabulary,
+    learners_from_labels,
+    single,
+)
 from vistax.features.names import hub_name
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
 from vistax.features.pictures import Picture, all_readable
+
+
+class FittedToLabels(np.ndarray):
+    """The vectors of the very images whose labels the features learned from. A classifier that
+    holds some of them out would still find them easier than new images."""
 
 
 class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -101,9 +113,14 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             self.match_ = parts_of(feature, settings)
         else:
             self.vocabulary_, self.match_ = learn(name), [(feature.match, None)]
-        self.features_, self.settings_ = name, {key: settings[key] for key in feature.settings()}
+        self.features_ = name
+        self.settings_: Any = {key: settings[key] for key in feature.settings()}
         self._n_features_out = self._vectors(images[:1]).shape[1]
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        vectors = self.fit(X, y).transform(X)
+        return vectors.view(FittedToLabels) if learners_from_labels(self.features_) else vectors
 
     def transform(self, X: Any) -> np.ndarray:
         """(images, length) float32. An unreadable file raises a ValueError that names it."""
@@ -115,17 +132,19 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         found = extract(self.features_, self.settings_, self.vocabulary_, images, threads)
         return np.stack(list(all_readable(found)))
 
-    def _checked_settings(self) -> dict[str, Any]:
+    def _checked_settings(self) -> Any:
         if self.precision not in PRECISIONS:
             raise UserError(f"Bad value {self.precision!r} for precision: use one of {PRECISIONS}.")
         settings: dict[str, Any] = {"precision": self.precision}
-        for key, (default, least, most, unit) in OPTIONS.items():
+        for key, (default, lowest, highest, unit) in OPTIONS.items():
             value, several = getattr(self, key), isinstance(default, tuple)
             values = list(value) if several and isinstance(value, Iterable) else [value]
-            allowed = range(least, most + 1, unit)
+            allowed = range(lowest, highest + 1, unit)
             if not values or not all(isinstance(v, Integral) and int(v) in allowed for v in values):
                 kind = "whole number" if unit == 1 else f"multiple of {unit}"
-                raise UserError(f"Bad value {value!r} for {key}: use a {kind}, {least} to {most}.")
+                raise UserError(
+                    f"Bad value {value!r} for {key}: use a {kind}, {lowest} to {highest}."
+                )
             settings[key] = sorted(set(map(int, values))) if several else int(value)
         return settings
 
@@ -140,7 +159,7 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
 def _learn(
     name: str,
-    settings: dict[str, Any],
+    settings: Any,
     folder: str | None,
     images: list[Picture],
     labels: np.ndarray,

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vistax.arrays import write_archive
 from vistax.errors import UserError
 
 # The names that a member of an .npz may have, in any case. vistax writes the first.
@@ -61,15 +60,6 @@ def open_vectors(path: str | Path) -> VectorFile:
             f"{path} has an array named match, which vistax keeps: rename it."
         ) from None
     return VectorFile(path, columns, parts)
-
-
-def write_vectors(
-    path: str | Path, vectors: np.ndarray, images: Sequence[Mapping[str, str]], parts: Parts
-) -> None:
-    """An `.npz` from which a run gets the same categories, splits and kernel again."""
-    sources = {"labels": "category", "names": "path", "split": "role"}
-    text = {kind: np.array([row[key] for row in images]) for kind, key in sources.items()}
-    write_archive(path, {"vectors": vectors, **text, "match": np.array(json.dumps(parts))}.items())
 
 
 def read_arrays(path: str, kinds: Sequence[str]) -> dict[str, np.ndarray]:

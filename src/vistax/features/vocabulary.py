@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, Vocabulary
+from vistax.features.options import VocabularySettings
 from vistax.features.sift import LENGTH, descriptor_maps
 
 SAMPLES_PER_WORD = 250
@@ -16,7 +17,7 @@ ITERATIONS = 25
 def learn(
     description_of: Callable[[int], Description],
     labels: np.ndarray,
-    settings: Settings,
+    settings: VocabularySettings,
     rng: np.random.Generator,
 ) -> Vocabulary:
     def descriptors_of(image: int) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 
 from vistax.features.fragments import BLOCK
 from vistax.features.information import choose, sample, signs
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, Vocabulary
+from vistax.features.options import FragmentSettings
 
 SCALES = 1, 2  # half a wavelet's side, in 32nds of the picture's
 
@@ -15,7 +16,7 @@ SCALES = 1, 2  # half a wavelet's side, in 32nds of the picture's
 def learn(
     description_of: Callable[[int], Description],
     labels: np.ndarray,
-    settings: Settings,
+    settings: FragmentSettings,
     rng: np.random.Generator,
 ) -> Vocabulary:
     rows = sample(labels, rng)
@@ -26,12 +27,14 @@ def learn(
     return choose(blocks, labels[rows], settings["fragment_count"])._asdict()
 
 
-def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:
+def encode(
+    description: Description, vocabulary: Vocabulary, settings: FragmentSettings
+) -> np.ndarray:
     found = responses(description[0], settings)[vocabulary["candidate"]]
     return signs(found > vocabulary["threshold"])
 
 
-def responses(picture: np.ndarray, settings: Settings) -> np.ndarray:
+def responses(picture: np.ndarray, settings: FragmentSettings) -> np.ndarray:
     """By scale, kind (across, down, diagonal), row and column: the largest size of a coefficient
     within `fragment_reach` pixels, in units of the picture's standard deviation."""
     grey = ((picture - picture.mean()) / (picture.std() or 1)).astype(np.float32)

@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 def top_layout(root: str) -> Layout:
     pictures, folders = contents(root)
     masks = MaskFinder().among_folders(root, folders)
-    places = [(name,) for name in folders if name not in masks]
+    places: list[tuple[str, ...]] = [(name,) for name in folders if name not in masks]
     return Layout(root, places, _paths(root, pictures), _paths(root, masks))
 
 

@@ -1,6 +1,7 @@
 """Scale samples of more than 8 bits to 8. Pillow's own conversions leave them white or black."""
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 
@@ -12,7 +13,9 @@ def eight_bits(samples: np.ndarray, white: int | None = None) -> np.ndarray:
     if samples.dtype == np.uint8 and white in (None, 255):
         return samples
     low, high = _range_of(samples) if white is None else (0, white)
-    levels = samples.astype(np.float64 if samples.dtype.itemsize > 4 else np.float32)
+    levels: NDArray[np.floating] = samples.astype(
+        np.float64 if samples.dtype.itemsize > 4 else np.float32
+    )
     # Halved first, since the span of two floats can overflow.
     levels /= 2
     levels -= low / 2

@@ -4,7 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
+from vistax.images.entry import MASK
+
 Row = Mapping[str, str]
+
+SCREENED = ("path", "category", "role", "group", "digest", "reason")  # a screened file's columns
 
 # How reasons begin, by which the summary tells them apart.
 COPY = "identical to"
@@ -14,7 +18,7 @@ OUTSIDE = "not in any category"
 
 
 def settle(rows: Iterable[Row]) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
-    """The used images (path, category, role) and the skipped ones (path, reason).
+    """The used images (path, category, role, group) and the skipped ones (path, reason).
 
     Of identical files only one is used, so that none can sit on both sides of a split.
     """
@@ -27,7 +31,7 @@ def settle(rows: Iterable[Row]) -> tuple[list[dict[str, str]], list[dict[str, st
             copies[row["digest"]].append(row)
     for group in copies.values():
         kept, *others = sorted(group, key=_preference)
-        used.append({key: kept[key] for key in ("path", "category", "role")})
+        used.append({key: kept[key] for key in ("path", "category", "role", "group")})
         skipped += [{"path": row["path"], "reason": _why_not(row, kept)} for row in others]
     used.sort(key=itemgetter("category", "path"))
     skipped.sort(key=itemgetter("path", "reason"))
@@ -63,6 +67,7 @@ def summary(used: Sequence[Row], skipped: Sequence[Row]) -> str:
         CONFLICT: "filed under two categories",
         TOO_SMALL: "in categories that are too small",
         OUTSIDE: "outside the categories",
+        MASK: "masks",
     }
     counts = {
         words: sum(row["reason"].startswith(start) for row in skipped)

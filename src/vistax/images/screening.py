@@ -4,32 +4,36 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from vistax.images.decode import UnreadableImage, read_picture
+import numpy as np
+
+from vistax.images.decode import UnreadableImage
 from vistax.images.entry import Entry
+from vistax.images.fingerprints import SHAPE, fingerprint
 from vistax.images.inventory import OUTSIDE
 from vistax.progress import mapped
 
-# A decoder reads all of a file's data at any size, so the cheapest size finds the same faults.
-TRIAL_SIDE = 8
 
+def screen(entries: Sequence[Entry], threads: int) -> tuple[list[dict[str, str]], np.ndarray]:
+    """A row for each entry, and the fingerprints of those that are usable.
 
-def screen(entries: Sequence[Entry], threads: int) -> list[dict[str, str]]:
-    """For each entry: its fields, the digest of its bytes, and why it is unusable.
-
-    A usable file has no reason, and an unusable one no digest.
+    A usable file has the digest of its bytes, and an unusable one a reason.
     """
-    return list(mapped(_screen_one, entries, threads, "images checked"))
+    rows, fingerprints, usable = [], np.empty((len(entries), *SHAPE), np.uint8), 0
+    for row, found in mapped(_screen_one, entries, threads, "images checked"):
+        rows.append(row)
+        if found is not None:
+            fingerprints[usable], usable = found, usable + 1
+    return rows, fingerprints[:usable]
 
 
-def _screen_one(entry: Entry) -> dict[str, str]:
-    digest, reason = "", ""
+def _screen_one(entry: Entry) -> tuple[dict[str, str], np.ndarray | None]:
+    row = {**entry._asdict(), "digest": ""}
     if not entry.category:
-        reason = entry.reason or f"{OUTSIDE}, or in a part of the given split that is not used"
-    else:
-        try:
-            read_picture(entry.path, TRIAL_SIDE)
-            with Path(entry.path).open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        except UnreadableImage as error:
-            reason = error.reason
-    return {**entry._asdict(), "digest": digest, "reason": reason}
+        unused = f"{OUTSIDE}, or in a part of the given split that is not used"
+        return row | {"reason": entry.reason or unused}, None
+    try:
+        found = fingerprint(entry.path)
+    except UnreadableImage as error:
+        return row | {"reason": error.reason}, None
+    with Path(entry.path).open("rb") as file:
+        return row | {"digest": hashlib.file_digest(file, "sha256").hexdigest()[:32]}, found

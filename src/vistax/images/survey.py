@@ -2,25 +2,45 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
+from typing import TypedDict
 
 from vistax.errors import UserError, did_you_mean
-from vistax.images.collection import Entry, list_images
+from vistax.images.collection import list_images
+from vistax.images.entry import Entry, Level
 from vistax.images.label_column import USUAL_COLUMN, LabelColumn
 from vistax.seeds import stable_hash
 
 USUAL_CLUTTER = ("BACKGROUND_Google", "257.clutter")
 
 
+class ReadingSettings(TypedDict):
+    clutter: str | None
+    category_level: Level
+    label_column: str | None
+    label_bins: list[float]
+    group_column: str | None
+
+
 @dataclass(frozen=True)
 class Selection:
-    """The categories to classify: all but the excluded ones and the clutter."""
+    """How a collection is read, and the categories to classify: not the excluded, nor clutter."""
 
     exclude: tuple[str, ...] = ()
     clutter: str | None = None
     column: LabelColumn = USUAL_COLUMN
+    level: Level = "top"
+
+    @classmethod
+    def of(cls, settings: ReadingSettings, exclude: Iterable[str] = ()) -> "Selection":
+        column = LabelColumn.of(settings)
+        return cls(tuple(exclude), settings["clutter"], column, settings["category_level"])
+
+    def entries(self, source: str, keep: Callable[[str], bool]) -> list[Entry]:
+        return list_images(source, keep, self.column, self.level)
 
     def keeps(self, category: str) -> bool:
         clutter = USUAL_CLUTTER if self.clutter is None else (self.clutter,)
@@ -41,9 +61,7 @@ def shard_of(category: str, shards: int) -> int:
 
 def list_shard(source: str, selection: Selection, shard: int, shards: int) -> list[Entry]:
     """The entries of one shard, found without walking the folders of the others."""
-    return list_images(
-        source, lambda c: selection.keeps(c) and shard_of(c, shards) == shard, selection.column
-    )
+    return selection.entries(source, lambda c: selection.keeps(c) and shard_of(c, shards) == shard)
 
 
 def survey(source: str, selection: Selection, shards: int) -> Survey:
@@ -54,7 +72,7 @@ def survey(source: str, selection: Selection, shards: int) -> Survey:
         names.add(category)
         return selection.keeps(category)
 
-    entries = list_images(source, keep, selection.column)
+    entries = selection.entries(source, keep)
     check_names(source, selection, names - {""})
     hashes = [hashlib.blake2b(digest_size=16) for _ in range(shards)]
     sizes, volumes = [0] * shards, [0] * shards
@@ -77,6 +95,11 @@ def survey(source: str, selection: Selection, shards: int) -> Survey:
         fix = f"add one, or bring back one of {dropped}" if dropped else "add another"
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
     return Survey([digest.hexdigest() for digest in hashes], counts, sizes, volumes)
+
+
+def digest_of_files(paths: Iterable[object]) -> str:
+    """Changes with the files' names, sizes and dates. They are too large to hash in a dry run."""
+    return f"{stable_hash(ascii([(str(path), file_state(str(path))) for path in paths])):016x}"
 
 
 def file_state(path: str) -> tuple[int, int, int]:

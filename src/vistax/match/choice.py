@@ -6,6 +6,8 @@ colours emd, and any others linear.
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from vistax.errors import UserError
 from vistax.features.methods import NAMED
 from vistax.match.methods import MATCHES, METRICS, SET_METRICS, Parts
@@ -51,3 +53,15 @@ def objection(features: str, kinds: Sequence[str], match: str) -> str | None:
     if kinds[0] == "intersection" or match in METRICS or (binary and match in SET_METRICS):
         return None
     return f"it is for histograms. Use auto, or one of {', '.join(METRICS)}."
+
+
+def own_parts_of(vectors: np.ndarray, match: str) -> Parts:
+    """What kind a user's vectors are, as the match that is their own."""
+    if match == "linear":
+        return [(match, None)]
+    if match != "auto" and MATCHES[match].histograms:
+        return [("intersection", None)]
+    with np.errstate(all="ignore"):  # rows that overflow are refused later
+        sum_to_one = np.allclose(vectors.sum(axis=1, dtype=np.float64), 1, atol=1e-3)
+    histograms = sum_to_one and vectors.shape[1] > 1 and vectors.min() >= 0
+    return [("intersection" if histograms else "linear", None)]

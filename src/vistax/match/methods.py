@@ -34,11 +34,15 @@ METRICS += ("braycurtis", "canberra")
 # These compare which entries are above zero.
 SET_METRICS = ("hamming", "jaccard", "dice", "rogerstanimoto", "sokalsneath")
 MATCHES = {
-    "intersection": Match("vistax.match.intersection:match", True, "vistax.classify.lookup:Tables"),
-    "linear": Match("vistax.match.linear:match", False, "vistax.classify.weights:SummedVectors"),
+    "intersection": Match(
+        "vistax.match.intersection:match", True, "vistax.classify.scoring.lookup:Tables"
+    ),
+    "linear": Match(
+        "vistax.match.linear:match", False, "vistax.classify.scoring.weights:SummedVectors"
+    ),
     "chi_squared": Match("vistax.match.chi_squared:match", True, effort=4),
     "bhattacharyya": Match(
-        "vistax.match.bhattacharyya:match", True, "vistax.classify.summed_roots:SummedRoots"
+        "vistax.match.bhattacharyya:match", True, "vistax.classify.scoring.summed_roots:SummedRoots"
     ),
     "emd": Match("vistax.match.earth_mover:match", False, effort=20_000),
     "binned_emd": Match("vistax.match.earth_mover:match_histograms", True, effort=200),

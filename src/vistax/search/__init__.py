@@ -1,1 +1,1 @@
-"""Ways to classify without trying every category, and their cost."""
+"""Answering with a saved model, and measuring how fast that is."""

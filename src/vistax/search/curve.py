@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
-from vistax.search.cost import Tally
-from vistax.search.guided import Flat, Search
-from vistax.search.options import Option, Tuned
-from vistax.search.timing import speeds
+from vistax.classify.scoring.timing import speeds
+from vistax.indexes.cost import Tally
+from vistax.indexes.guided import Search
+from vistax.indexes.options import Option, SearchOptions
 
 COLUMNS = (
     *("strategy", "setting", "ntrain", "split", "accuracy", "classifiers_per_image"),
@@ -21,11 +22,11 @@ COLUMNS = (
 
 
 def search_curve(
-    flat: Flat, tuned: Tuned, keep: float, vectors: np.ndarray, truth: np.ndarray
+    flat: Flat, searches: SearchOptions, keep: float, vectors: np.ndarray, truth: np.ndarray
 ) -> Iterator[dict[str, Any]]:
     """One index is in memory at a time, so flat is timed again beside each."""
-    categories, chosen = len(flat.model.bias), tuned.choose(keep)
-    flat_accuracy = round(accuracy(truth, flat.classify(vectors).categories), 6)
+    categories, chosen = len(flat.model.bias), searches.choose(keep)
+    flat_accuracy = round(accuracy(truth, flat.classify(vectors).best), 6)
 
     def row(option: Option, right: float, count: float, speed: float, flat_speed: float) -> dict:
         return {
@@ -44,15 +45,17 @@ def search_curve(
             "chosen": int(option == chosen),
         }
 
-    yield row(tuned.options[0], flat_accuracy, categories, *speeds([flat.classify], vectors) * 2)
-    for number, index in tuned.indexes.items():
-        options = [option for option in tuned.options if option.index_number == number]
+    yield row(searches.options[0], flat_accuracy, categories, *speeds([flat.classify], vectors) * 2)
+    for number, index in searches.indexes.items():
+        options = [option for option in searches.options if option.index_number == number]
         classify = Search(flat, index).classify
-        contenders = [partial(classify, least=option.least) for option in options]
+        contenders = [
+            partial(classify, min_probability=option.min_probability) for option in options
+        ]
         flat_speed, *others = speeds([flat.classify, *contenders], vectors)
         for option, speed in zip(options, others, strict=True):
             tally = Tally(flat.engine, categories)
-            right = accuracy(truth, classify(vectors, option.least, tally).categories)
+            right = accuracy(truth, classify(vectors, option.min_probability, tally).best)
             yield row(option, right, tally.classifiers, speed, flat_speed)
         del classify, contenders
 

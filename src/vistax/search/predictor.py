@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vistax.classify.flat import Candidates, Flat
 from vistax.classify.gate import Gate
-from vistax.classify.methods import make_engine
-from vistax.classify.model import BATCH, batches
+from vistax.classify.model import BATCH, batches, top_k
+from vistax.classify.training_set import make_engine
 from vistax.errors import UserError
 from vistax.features.extract import CHUNK, extract, extract_file
 from vistax.images.decode import UnreadableImage
-from vistax.search.guided import Flat, Found, Search
-from vistax.search.saved import Saved, read_model
+from vistax.indexes.guided import Search
+from vistax.model.file import SavedModel, read_model
 
 CLUTTER = "clutter"
 
@@ -31,18 +32,18 @@ class Answer(NamedTuple):
 class Predictor:
     """`keep` is the share of flat accuracy to keep: by default, what the model was saved with."""
 
-    def __init__(self, saved: Saved, keep: float | None = None) -> None:
+    def __init__(self, saved: SavedModel, keep: float | None = None) -> None:
         if keep is not None and not 0 < keep <= 1:
             raise UserError(f"keep is {keep}: give a share above 0 and at most 1, such as 0.98.")
         self.saved, self.names = saved, saved.taxonomy.names
-        self.option = saved.tuned.choose(keep or saved.settings["keep"])
+        self.option = saved.searches.choose(keep or saved.settings["keep"])
         self._flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
-        index = saved.tuned.indexes.get(self.option.index_number)
+        index = saved.searches.indexes.get(self.option.index_number)
         self._search = index and Search(self._flat, index)
         self._gate = Gate(saved.gate) if saved.gate else None
         self._keep, self._lock = keep, Lock()  # engines use one buffer for every batch
 
-    def __reduce__(self) -> tuple[type, tuple[Saved, float | None]]:
+    def __reduce__(self) -> tuple[type, tuple[SavedModel, float | None]]:
         """For scikit-learn, which copies estimators between processes: tables are made anew."""
         return Predictor, (self.saved, self._keep)
 
@@ -87,11 +88,11 @@ class Predictor:
                 else:
                     yield Answer(path, [self.names[k] for k in categories], scores.tolist())
 
-    def classify(self, vectors: np.ndarray) -> Found:
+    def classify(self, vectors: np.ndarray) -> Candidates:
         """The answers alone, as the categories' numbers, and with no clutter detector."""
         with self._lock:
             if self._search:
-                return self._search.classify(vectors, self.option.least)
+                return self._search.classify(vectors, self.option.min_probability)
             return self._flat.classify(vectors)
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
@@ -117,12 +118,10 @@ class Predictor:
     def _ranked(self, vectors: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
         found = self.classify(vectors) if self._search else None
         if found and top == 1:
-            return found.categories[:, None], found.scores[:, None]
+            return found
         scores = self.scores(vectors)
-        keys, rows = -scores, np.arange(len(scores))
-        keys[rows, found.categories if found else scores.argmax(axis=1)] = -np.inf
-        count = min(top, scores.shape[1])
-        best = np.sort(np.argpartition(keys, count - 1, axis=1)[:, :count], axis=1)
-        order = np.argsort(keys[rows[:, None], best], axis=1, kind="stable")
-        categories = np.take_along_axis(best, order, axis=1)
-        return categories, scores[rows[:, None], categories]
+        keys = scores.copy()
+        if found:
+            keys[np.arange(len(keys)), found.best] = np.inf
+        categories = top_k(keys, top)
+        return categories, np.take_along_axis(scores, categories, axis=1)

@@ -59,8 +59,8 @@ class Experiments(Section):
     gate_passes: Share = 0.95
     """The two-class detector's threshold passes this share of held-out training objects."""
     duplicate_match: Annotated[Share | None, Nullable] = None
-    """The least match of two near-duplicates. Unset: 0.8 for pictures, and 0.95 for vectors that
-    have none."""
+    """The lowest match at which two images are twins, in the splits and in `duplicates.tsv`.
+    Unset: 0.8 for cropped pictures and 0.65 for whole ones; vectors must be as good as equal."""
 
     @staticmethod
     def check_together(settings: Any) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from vistax.classify.methods import CLASSIFIERS
+from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
 from vistax.features.choice import read_choice
 from vistax.features.methods import NAMED, PRETRAINED
@@ -23,8 +24,8 @@ from vistax.settings.kinds import (
 
 
 def _within(key: str) -> Any:
-    _, least, most, multiple_of = OPTIONS[key]
-    return Field(ge=least, le=most, multiple_of=multiple_of if multiple_of > 1 else None)
+    _, lowest, highest, multiple_of = OPTIONS[key]
+    return Field(ge=lowest, le=highest, multiple_of=multiple_of if multiple_of > 1 else None)
 
 
 def _a_choice(text: str) -> str:
@@ -150,7 +151,7 @@ def _check_classifiers(settings: Any) -> None:
         "emd" in _own_matches(t).values() for t in (settings.features, *settings.compare)
     )
     for name in (settings.classifier, *settings.compare_classifiers):
-        if name != "auto" and CLASSIFIERS[name].reads != "match":
+        if name != "auto" and not kind_of(name).uses_kernel:
             if signatures:
                 raise UserError(
                     f"dominant_colour gives a list of colours, and the classifier {name} needs "

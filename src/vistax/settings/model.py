@@ -1,11 +1,13 @@
 """The settings. config/config.yaml, its schema and its README are written from these sections."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
 from vistax.classify.methods import CLASSIFIERS
+from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
+from vistax.images.entry import Level
 from vistax.settings.analyses import Analyses
 from vistax.settings.experiments import Experiments
 from vistax.settings.features import Features
@@ -55,10 +57,16 @@ class Collection(Section):
     clutter: OptionalText = None
     """The background category, which is not classified. Unset: `BACKGROUND_Google` or
     `257.clutter`, where present."""
+    category_level: Annotated[Level, one_of(get_args(Level))] = "top"
+    """Which folders are the categories, where they are nested as in `Canidae/fox/`: those at the
+    `top`, or the `deepest`. The folders above the deepest are then the `given_tree`."""
     drop_small: bool = False
     """Leave out the categories that are too small for `ntrain`, instead of stopping."""
     label_column: OptionalText = None
     """The heading of the table's labels. Unset: `label`, `category`, `class` or the like."""
+    group_column: OptionalText = None
+    """The heading of a column that names each image's patient, specimen or burst. The images of
+    one such group stay on one side of every split and fold."""
     label_bins: Annotated[list[Annotated[float, Numeric]], Several, Ascending] = []
     """Edges that cut numeric labels into classes, such as `[3.5, 4, 4.5]` for ratings. An edge
     belongs to the class below it."""
@@ -69,6 +77,10 @@ class Collection(Section):
             raise UserError(
                 "label_column and label_bins are for a table of paths and labels: set images to it."
             )
+        if settings.category_level == "deepest" and settings.images is None:
+            raise UserError("category_level is for your own folders: set images to them.")
+        if settings.group_column and not (settings.images or settings.vectors):
+            raise UserError("group_column is for a table of labels: set images to it.")
 
 
 class Protocol(Section):
@@ -143,7 +155,8 @@ class Grouping(Section):
 
     @staticmethod
     def check_together(settings: Any) -> None:
-        if "given" in settings.methods and settings.given_tree is None:
+        by_folders = settings.category_level == "deepest"
+        if "given" in settings.methods and not (settings.given_tree or by_folders):
             raise UserError(
                 "methods has 'given': set given_tree to a Newick file or a group table."
             )
@@ -156,8 +169,8 @@ class Grouping(Section):
             raise UserError("subset needs two categories or more, as a list: subset=[cat,dog].")
         if settings.affinity == "kernel" and settings.reestimate:
             raise UserError("affinity=kernel runs no trials to run again: set reestimate=false.")
-        chosen = CLASSIFIERS.get(settings.classifier)
-        if settings.affinity == "kernel" and chosen and chosen.reads != "match":
+        has_kernel = settings.classifier == "auto" or kind_of(settings.classifier).uses_kernel
+        if settings.affinity == "kernel" and not has_kernel:
             raise UserError(
                 f"affinity=kernel needs the match matrix, which classifier={settings.classifier} "
                 "does without: choose another affinity, or classifier=svm."

@@ -1,13 +1,16 @@
 """From confusion trials to affinities: how much each category is taken for each other one."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from vistax.arrays import map_rows
-from vistax.taxonomy.confusion import Trial, read_trial
+from vistax.dataset.labelled import Dataset
+from vistax.taxonomy.confusion import Trial
+from vistax.taxonomy.trial_settings import AffinitySettings
+
+KERNEL_IMAGES = 30
 
 
 def _confusion(trial: Trial) -> np.ndarray:
@@ -48,27 +51,28 @@ VOTES: dict[str, Callable[[Trial], np.ndarray]] = {
 }
 
 
-class Evidence:
-    """The files that affinities come from: the trials, or the one kernel."""
+class Evidence(NamedTuple):
+    """What affinities come from: the trials, or for `affinity=kernel` the match matrix."""
 
-    def __init__(
-        self, paths: Sequence[str], labels: np.ndarray, settings: Mapping[str, Any]
-    ) -> None:
-        self.labels, self.settings = labels, settings
-        self.kernel = map_rows(paths[0]) if settings["affinity"] == "kernel" else None
-        self.trials = [read_trial(path) for path in paths if self.kernel is None]
+    images: Dataset
+    settings: AffinitySettings
+    trials: Sequence[Trial] = ()
+    kernel: np.ndarray | None = None
 
     def affinity(self, resample: np.random.Generator | None = None) -> sparse.csr_array:
         """From all the evidence, or from a bootstrap sample of the trials or kernel rows."""
+        categories, count = len(self.images.names), len(self.trials)
         if self.kernel is None:
-            count = len(self.trials)
             picks = range(count) if resample is None else resample.integers(count, size=count)
             trials = [self.trials[pick] for pick in picks]
-            return from_trials(trials, self.labels.max() + 1, self.settings["affinity"])
-        members = [np.flatnonzero(self.labels == label) for label in range(self.labels.max() + 1)]
+            return from_trials(trials, categories, self.settings["affinity"])
+        members = [np.flatnonzero(self.images.labels == label) for label in range(categories)]
         if resample is not None:
             members = [resample.choice(rows, len(rows)) for rows in members]
-        return from_kernel(self.kernel, np.array(members), self.settings["kernel_percentile"])
+        # Categories of unequal size are evened out: small ones repeat, and huge ones are cut.
+        size = min(self.images.sizes.max(), max(self.images.sizes.min(), KERNEL_IMAGES))
+        even = np.array([np.resize(rows, size) for rows in members])
+        return from_kernel(self.kernel, even, self.settings["kernel_percentile"])
 
 
 def from_trials(trials: Sequence[Trial], categories: int, kind: str) -> sparse.csr_array:

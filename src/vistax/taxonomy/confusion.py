@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.arrays import read_archive
-from vistax.classify.labels import random_ranks
-from vistax.classify.model import BATCH, Learner
+from vistax.classify.model import BATCH, top_k
+from vistax.classify.training_set import TrainingSet
+from vistax.dataset.draws import hold_out
 
 TRAINED_ON = 5  # images of a category in a trial, unless `nskip` says otherwise
 GUESSES = 256  # kept for each image, so that a trial's size is linear in the categories
@@ -20,29 +21,26 @@ class Trial(NamedTuple):
 
 
 def run_trial(
-    learner: Learner,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    nver: int,
-    nskip: int | None,
-    rng: np.random.Generator,
+    training: TrainingSet, nver: int, nskip: int | None, rng: np.random.Generator
 ) -> Trial:
-    """Of each category's `rows`, drop `nskip`, hold out `nver` and train on the rest.
+    """Of each category's images, drop `nskip`, hold out `nver` and train on the rest.
 
     A category that is too small for that holds out fewer, and always trains on one.
     """
-    ranks = random_ranks(labels, rng)
-    sizes = np.bincount(labels)[labels]
+    images = training.images
+    sizes = images.sizes[images.labels]
     used = np.clip(nver + TRAINED_ON if nskip is None else sizes - nskip, 1, sizes)
-    held = ranks < np.minimum(nver, used - 1)
-    trained = ~held & (ranks < used)
-    model = learner.fit(rows[trained], labels[trained], rng)
+    wanted = np.minimum(nver, used - 1)
+    is_held, ranks = hold_out(images.labels, images.groups, wanted, rng)
+    held, trained = np.flatnonzero(is_held), np.flatnonzero((ranks >= 0) & (ranks < used - wanted))
+    training = training.blind_to_others(trained, rng)
+    model = training.fit(rng, trained)
     parts = [
-        _best_guesses(learner.scores(model, some))
-        for some in np.array_split(rows[held], held.sum() // BATCH + 1)
+        _best_guesses(training.learner.scores(model, some))
+        for some in np.array_split(held, len(held) // BATCH + 1)
     ]
     guesses, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return Trial(rows[held], labels[held], guesses, scores)
+    return Trial(held, images.labels[held], guesses, scores)
 
 
 def read_trial(path: str) -> Trial:
@@ -52,8 +50,5 @@ def read_trial(path: str) -> Trial:
 def _best_guesses(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     scores = scores - scores.mean(axis=1, keepdims=True)
     scores /= scores.std(axis=1, keepdims=True) + 1e-12
-    count = min(GUESSES, scores.shape[1])
-    best = np.sort(np.argpartition(-scores, count - 1, axis=1)[:, :count], axis=1)
-    order = np.argsort(-np.take_along_axis(scores, best, 1), axis=1, kind="stable")
-    guesses = np.take_along_axis(best, order, 1)
+    guesses = top_k(scores, GUESSES)
     return guesses.astype(np.int32), np.take_along_axis(scores, guesses, 1).astype(np.float32)

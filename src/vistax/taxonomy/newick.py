@@ -7,8 +7,8 @@ reads too.
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -44,6 +44,20 @@ def write_newick(tree: Tree, path: str | Path) -> None:
             text += f":{float(tree.lengths[node])!r}"
         texts[node] = text
     Path(path).write_text(texts[tree.root] + ";\n", encoding="utf-8", newline="")
+
+
+def lineages_as_newick(lineages: Mapping[str, Sequence[str]]) -> str:
+    """The tree in which each category lies under its groups, which are listed from the top."""
+
+    def members(names: Sequence[str], depth: int) -> str:
+        groups = defaultdict(list)
+        for name in names:
+            groups[lineages[name][depth] if len(lineages[name]) > depth else None].append(name)
+        leaves = list(map(_label, groups.pop(None, [])))
+        below = [members(own, depth + 1) + _label(str(group)) for group, own in groups.items()]
+        return f"({','.join(leaves + below)})"
+
+    return members(list(lineages), 0) + ";\n"
 
 
 def read_newick(path: str | Path, names: Sequence[str] | None = None) -> Tree:

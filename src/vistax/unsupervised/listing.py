@@ -1,14 +1,12 @@
 """The pictures of a folder or a table, labelled or not, and their split for training."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from vistax.errors import UserError
-from vistax.images.collection import list_images
-from vistax.images.entry import PARTS
 from vistax.images.files import walk_pictures
-from vistax.images.label_column import USUAL_COLUMN, LabelColumn
+from vistax.images.label_column import USUAL_COLUMN
 from vistax.images.survey import Selection, check_names
 from vistax.seeds import stable_hash
 
@@ -19,18 +17,23 @@ MAX_TEST_IMAGES = 200
 Row = Mapping[str, str]
 
 
-def list_pictures(
-    source: str, exclude: Sequence[str], column: LabelColumn = USUAL_COLUMN
-) -> dict[str, str]:
-    """Each picture's label, by path. In a folder it is the top subfolder, or else empty."""
-    if Path(source).is_dir():
-        column.require_unset(source)
-        prefix_length = len(source.rstrip(os.sep)) + 1
-        labels = {path: _label(path[prefix_length:]) for path in walk_pictures(source)}
-    else:
-        labels = {entry.path: entry.category for entry in list_images(source, column=column)}
-    check_names(source, Selection(tuple(exclude)), set(labels.values()))
-    kept = {path: labels[path] for path in sorted(labels) if labels[path] not in exclude}
+def list_pictures(source: str, selection: Selection) -> dict[str, str]:
+    """Each picture's label, by path. It is empty where the collection gives the picture none."""
+    labels = {}
+    if is_folder := Path(source).is_dir():
+        start = len(source.rstrip(os.sep)) + 1
+        labels = {path: _top_folder(path[start:]) for path in walk_pictures(source)}
+    try:
+        entries = selection.entries(source, lambda category: True)
+    except UserError:
+        if not is_folder or selection.column != USUAL_COLUMN:
+            raise
+        entries = []  # folders that make no labelled collection still hold pictures
+    labels |= {entry.path: entry.category for entry in entries if entry.category or not is_folder}
+    masks = {entry.path for entry in entries if entry.reason}
+    check_names(source, Selection(selection.exclude), set(labels.values()))
+    wanted = (path for path in sorted(labels) if labels[path] not in selection.exclude)
+    kept = {path: labels[path] for path in wanted if path not in masks}
     require_enough(len(kept), f"{source!r} gives")
     if len(kept) > MAX_IMAGES:
         raise UserError(
@@ -40,11 +43,9 @@ def list_pictures(
     return kept
 
 
-def _label(relative: str) -> str:
-    *folders, _ = relative.lstrip(os.sep).split(os.sep, 2)
-    if len(folders) == 2 and folders[0].casefold() in PARTS:
-        return folders[1]
-    return folders[0] if folders else ""
+def _top_folder(relative: str) -> str:
+    folder, separator, _ = relative.lstrip(os.sep).partition(os.sep)
+    return folder if separator else ""
 
 
 def require_enough(count: int, where: str) -> None:

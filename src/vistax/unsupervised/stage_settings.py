@@ -2,27 +2,25 @@
 
 from typing import TypedDict
 
+from vistax.features.options import SiftSettings, VocabularySettings
+from vistax.images.survey import ReadingSettings
 
-class IntakeSettings(TypedDict):
-    label_column: str | None
-    label_bins: list[float]
+
+class IntakeSettings(ReadingSettings):
     exclude: list[str]
     tax_images: int
     seed: int
 
 
-class DetectionSettings(TypedDict):
+class DetectionSettings(SiftSettings):
     """What turns a picture into visual words, given a vocabulary. A model's file keeps these."""
 
-    max_side: int
-    step: int
-    patch: list[int]
     tax_detections: int
     seed: int
 
 
-class WordSettings(DetectionSettings):
-    words: int
+class WordSettings(DetectionSettings, VocabularySettings):
+    pass
 
 
 class PriorSettings(TypedDict):
@@ -31,3 +29,8 @@ class PriorSettings(TypedDict):
     tax_gamma: float
     tax_alpha: float
     tax_epsilon: float
+
+
+class ChainSettings(PriorSettings):
+    tax_sweeps: int
+    seed: int

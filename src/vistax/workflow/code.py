@@ -13,6 +13,7 @@ from pathlib import Path
 from vistax.workflow.bundle import PACKAGE, ROOT
 
 IMPORT = re.compile(rb"^\s*from (vistax[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+ONLY_FOR_MYPY = re.compile(rb"^if TYPE_CHECKING:\n(?:(?: .*)?\n)*", re.MULTILINE)
 
 
 def code_digest(script: str, modules: Iterable[str] = ()) -> str:
@@ -35,7 +36,8 @@ def files_run_by(script: str, modules: frozenset[str]) -> frozenset[Path]:
 
 
 def _file(module: str) -> Path:
-    return PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
 @cache
@@ -49,7 +51,7 @@ def _uses(path: Path) -> list[Path]:
     if path.suffix != ".py":
         return []
     candidates = [path.with_suffix(suffix) for suffix in (".html", ".css", ".js")]
-    for module, names in IMPORT.findall(_content(path)):
+    for module, names in IMPORT.findall(ONLY_FOR_MYPY.sub(b"", _content(path))):
         candidates.append(_file(module.decode()))
         candidates += [_file(f"{module.decode()}.{n}") for n in re.findall(r"\w+", names.decode())]
     return [candidate for candidate in candidates if candidate.is_file()]

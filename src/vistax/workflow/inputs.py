@@ -1,15 +1,13 @@
 """The inputs that depend on a job's wildcards. Each function takes the plan and the wildcards."""
 
-from vistax.classify.methods import CLASSIFIERS
-from vistax.workflow.paths import FIT, RUN, SPLIT, TREE
+from vistax.classify.training_set import kind_of
+from vistax.features.methods import learners_from_labels, members
+from vistax.taxonomy.trial_settings import REESTIMATING
+from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan import Plan, Wildcards
 
 PAIRS_PER_BLOCK = 2**25  # of the match matrix: a few seconds of work, and 130 MB
-LEARNING = {
-    "match": "match/train.npy",
-    "basis": "basis/coordinates.npy",
-    "vectors": "vectors/train.npy",
-}
+Named = dict[str, str | list[str]]
 
 
 def collection(plan: Plan, wildcards: Wildcards) -> list[str]:
@@ -18,28 +16,54 @@ def collection(plan: Plan, wildcards: Wildcards) -> list[str]:
 
 
 def image_list(plan: Plan, wildcards: Wildcards) -> str:
-    if wildcards.part == "all":
-        return "results/images.tsv"
-    name = "test.tsv" if wildcards.part == "test" else "train{ntrain}.tsv"
-    return f"{SPLIT}/{name}".format(**wildcards)
-
-
-def block_count(plan: Plan, wildcards: Wildcards) -> int:
-    return plan.training_images(wildcards.ntrain) ** 2 // (2 * PAIRS_PER_BLOCK) + 1
+    lists = {"all": "results/images.tsv", "test": TEST, "train": TRAIN}
+    return lists[wildcards.part].format(**wildcards)
 
 
 def match_blocks(plan: Plan, wildcards: Wildcards) -> list[str]:
-    folder, count = RUN.format(**wildcards), block_count(plan, wildcards)
-    return [f"{folder}/match/block{block}of{count}.npz" for block in range(count)]
+    count = plan.training_images(wildcards.ntrain) ** 2 // (2 * PAIRS_PER_BLOCK) + 1
+    return [f"{RUN.format(**wildcards)}/match/block{k}of{count}.npz" for k in range(count)]
 
 
-def learning_data(plan: Plan, wildcards: Wildcards) -> str:
-    return f"{RUN}/{LEARNING[CLASSIFIERS[wildcards.classifier].reads]}".format(**wildcards)
+def training(plan: Plan, wildcards: Wildcards) -> Named:
+    """What `loading.training` reads."""
+    kind = kind_of(wildcards.classifier)
+    files = {
+        "train": TRAIN,
+        "data": f"{RUN}/{kind.data_file}",
+        "scoring": f"{RUN}/{kind.scoring_file}",
+    }
+    return {name: pattern.format(**wildcards) for name, pattern in files.items()}
 
 
-def scoring_data(plan: Plan, wildcards: Wildcards) -> str:
-    has_axes = CLASSIFIERS[wildcards.classifier].reads == "basis"
-    return f"{RUN}/{'basis/axes.npy' if has_axes else 'vectors/train.npy'}".format(**wildcards)
+def testing(plan: Plan, wildcards: Wildcards) -> Named:
+    """What `loading.testing` and `loading.engine` read."""
+    files = {"train": TRAIN, "test": TEST, "vectors": f"{RUN}/vectors/test.npy"}
+    files["scoring"] = f"{RUN}/{kind_of(wildcards.classifier).scoring_file}"
+    return {name: pattern.format(**wildcards) for name, pattern in files.items()}
+
+
+def training_and_testing(plan: Plan, wildcards: Wildcards) -> Named:
+    return training(plan, wildcards) | testing(plan, wildcards)
+
+
+def relearning(plan: Plan, wildcards: Wildcards) -> Named:
+    """What `relearning.training` reads."""
+    files = training(plan, wildcards)
+    if names := learners_from_labels(wildcards.features):
+        files["descriptors"] = descriptors(plan, names)
+        files["members"] = of_members(f"{RUN}/vectors/train.npy", wildcards)
+    return files
+
+
+def descriptors(plan: Plan, features: list[str]) -> list[str]:
+    patterns = (f"results/descriptors/{name}/shard{{shard}}.npz" for name in features)
+    return [shard for pattern in patterns for shard in plan.shards(pattern)]
+
+
+def of_members(pattern: str, wildcards: Wildcards) -> list[str]:
+    """The pattern for each member of a sum of features."""
+    return [pattern.format(**{**wildcards, "features": m}) for m in members(wildcards.features)]
 
 
 def trials(plan: Plan, wildcards: Wildcards) -> list[str]:
@@ -54,17 +78,15 @@ def affinity_evidence(plan: Plan, wildcards: Wildcards) -> list[str]:
 
 
 def reestimates(plan: Plan, wildcards: Wildcards) -> bool:
-    return plan.settings.reestimate and wildcards.method in ("montecarlo", "spectral")
+    return plan.settings.reestimate and wildcards.method in REESTIMATING
 
 
-def grouping(plan: Plan, wildcards: Wildcards) -> dict[str, str]:
+def grouping(plan: Plan, wildcards: Wildcards) -> Named:
     """`random` and `given` look at no affinity, so nothing about the trials reruns them."""
-    if wildcards.method in ("random", "given"):
-        return {}
-    files = {"affinity": f"{FIT}/affinity.npz".format(**wildcards)}
-    if reestimates(plan, wildcards):
-        files["data"] = learning_data(plan, wildcards)
-    return files
+    files: Named = {"train": TRAIN.format(**wildcards)}
+    if wildcards.method not in ("random", "given"):
+        files["affinity"] = f"{FIT}/affinity.npz".format(**wildcards)
+    return files | (training(plan, wildcards) if reestimates(plan, wildcards) else {})
 
 
 def level_above(plan: Plan, wildcards: Wildcards) -> list[str]:

@@ -1,49 +1,42 @@
 """Refuse, before any job starts, the work that could not finish."""
 
-from vistax.classify.methods import require_small_enough
+from vistax.classify.methods import require_room_for_match, require_small_enough
+from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
 from vistax.taxonomy.methods import METHODS
 from vistax.taxonomy.phylip_setup import expected_seconds, require_phylip, rough_duration
-from vistax.workflow.machine import memory_limit
 from vistax.workflow.plan import Plan
 
-# A job holds the match matrix, and the four fifths of its rows and columns that train one fold.
-MATCH_COPIES = 1.7
 REPLICATES = 30
 PHYLIP = ("fitch", "kitsch")
 
 
 def require_feasible(plan: Plan) -> None:
-    if plan.reads_match(plan.classifier) or plan.settings.affinity == "kernel":
-        require_room_for_match(plan, plan.settings.ntrain[-1])
-    images = plan.training_images(plan.settings.ntrain[-1])
-    require_small_enough(plan.classifier, images, plan.categories)
+    require_classifier(plan, plan.classifier)
+    if plan.settings.affinity == "kernel":
+        require_classifier(plan, "svm")
     if plan.settings.subset and plan.source.names is not None:
         from vistax.taxonomy.subset import numbers_of  # an import that most runs do without
 
         numbers_of(plan.settings.subset, plan.source.names)
 
 
-def require_room_for_match(plan: Plan, ntrain: int) -> None:
-    require_room(plan.training_images(ntrain), plan.settings.memory_gb)
+def require_classifier(plan: Plan, classifier: str) -> None:
+    images = plan.training_images(plan.ntrain)
+    if kind_of(classifier).uses_kernel:
+        require_room_for_match(images, plan.settings.memory_gb)
+    require_small_enough(classifier, images, plan.categories)
 
 
-def require_room(images: int, memory_gb: float | None) -> None:
-    size = 4 * images**2 / 1e9
-    room = memory_gb or memory_limit() / 1e9
-    if MATCH_COPIES * size > room:
+def require_at_most(target: str, count: int, limit: int, what: str, fix: str) -> None:
+    if count > limit:
+        raise UserError(f"{target} takes up to {limit:,} {what}, and there are {count:,}: {fix}.")
+
+
+def require_images_to_hold_out(ntrain: int | str) -> None:
+    if str(ntrain) == "1":
         raise UserError(
-            f"The match matrix of {images:,} training images is {size:.3g} GB, and a job needs "
-            f"{MATCH_COPIES * size:.3g} GB to use it, but there are {room:.3g} GB. Set "
-            "classifier=lda, which needs no such matrix; or lower ntrain; or set memory_gb if "
-            "your compute nodes have more."
-        )
-
-
-def require_images_to_hold_out(ntrain: int) -> None:
-    if ntrain < 2:
-        raise UserError(
-            "Confusion is estimated on held-out training images: set ntrain to 2 or more."
+            "Confusion is estimated on held-out training images: set ntrain=all, or 2 or more."
         )
 
 

@@ -1,5 +1,8 @@
 """The folders of the intermediate files, with Snakemake's wildcards in them."""
 
+from dataclasses import dataclass, replace
+from typing import Any
+
 from vistax.classify.methods import CLASSIFIERS
 from vistax.features.methods import FEATURES
 from vistax.features.names import ENCODER
@@ -16,15 +19,43 @@ WILDCARDS = {
     "figure": "|".join(FIGURES),
     "format": "pdf|png|svg",
     "part": "train|test|all",
-    **dict.fromkeys(["shard", "split", "trial", "block"], "0|[1-9][0-9]*"),
-    **dict.fromkeys(["ntrain", "level", "blocks"], "[1-9][0-9]*"),
+    **dict.fromkeys(["shard", "trial", "block", "draw"], "0|[1-9][0-9]*"),
+    **dict.fromkeys(["level", "blocks"], "[1-9][0-9]*"),
+    "split": "0|[1-9][0-9]*|none",  # `none` holds no image out
+    "ntrain": "[1-9][0-9]*|all",
 }
-SPLIT = "results/splits/split{split}"
+DEMO = "results/demo"
+TRAIN = "results/splits/split{split}/train{ntrain}.tsv"
+TEST = "results/splits/split{split}/test.tsv"
 # One split and training size of one kind of features, and below it one classifier's files.
 RUN = "results/runs/{features}/split{split}/ntrain{ntrain}"
 FIT = RUN + "/{classifier}"
 TREE = FIT + "/{method}"
 
 
+@dataclass(frozen=True)
+class Run:
+    """One run's wildcards. It stands in for a job's, where a rule has none of its own."""
+
+    features: str
+    classifier: str
+    ntrain: int | str
+    split: int | str
+    method: str = "{method}"
+    part: str = "{part}"
+
+    def path(self, pattern: str) -> str:
+        return pattern.format(**vars(self))
+
+    def but(self, **others: Any) -> "Run":
+        return replace(self, **others)
+
+    def keys(self) -> list[str]:
+        return list(vars(self))
+
+    def __getitem__(self, key: str) -> int | str:
+        return getattr(self, key)
+
+
 def log_of(pattern: str) -> str:
-    return f"logs/{pattern.removeprefix('results/')}.log"
+    return f"logs/{pattern.removeprefix('results/').removesuffix('.tsv')}.log"

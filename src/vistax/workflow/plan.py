@@ -1,24 +1,32 @@
 """What the rules ask while the DAG is built: which files, and with which settings."""
 
+import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from vistax.classify.methods import CLASSIFIERS, LARGEST_SVM, pick_classifier
+from vistax.classify.methods import LARGEST_SVM, pick_classifier
+from vistax.dataset.splits import TEST_SHARE
 from vistax.errors import UserError
+from vistax.features.options import FeatureSettings
 from vistax.images.inventory import summary
 from vistax.settings.check import check_settings
+from vistax.slices import keys_of
 from vistax.tables import read_table
 from vistax.workflow.code import code_digest
+from vistax.workflow.notes import saved
+from vistax.workflow.paths import Run
 from vistax.workflow.source import find_source
+from vistax.workflow.stages.provenance import Task
 
 Wildcards = Any
-# Part of a job's settings: a config key, or a function of the plan and the job's wildcards. The
-# function lists, under "modules", the modules that it picks from a table.
-Part = str | Callable[["Plan", Wildcards], Mapping[str, Any]]
+Uses = dict[str, Any]
+# Part of a job's settings: a slice, one config key, or a function of the plan and the job's
+# wildcards. Such a function lists, under "modules", the modules that it picks from a table.
+Part = type | str | Callable[["Plan", Wildcards], Uses]
 
 
 @contextmanager
@@ -35,24 +43,29 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], typed_in: str, first_process: bool) -> None:
         typed = check_settings(config)
         self.source = find_source(typed, typed_in, first_process)
-        # From here on, a feature goes by the name of its folder.
+        self.collection, self.user_files = self.source.path, self.source.user_files()
+        # From here on, a feature goes by the name of its folder, and a file by where it was found.
         names = self.source.features
         compare = list(dict.fromkeys(names[each] for each in typed.compare))
-        named = {"features": names[typed.features], "compare": compare}
-        self.settings = typed.model_copy(update=named)
+        found = {"features": names[typed.features], "compare": compare, **self.source.files}
+        self.settings = typed.model_copy(update=found | {"shards": len(self.source.digests)})
         self.categories = len(self.source.category_sizes)
-        self.classifier = self.settings.classifier
         self._first_process = first_process
         self._said: set[str] = set()
-        self._values = self.settings.model_dump() | self.source.files
-        self._values["vector_file"] = self.source.vector_file
+        self._values = self.settings.model_dump() | {"vector_file": self.source.vector_file}
+        self.feature_settings = cast(FeatureSettings, self._values)
+        self.ntrain, self.classifier = self.settings.ntrain[-1], self.settings.classifier
         if self.classifier == "auto":
-            images = self.training_images(self.settings.ntrain[-1])
+            images = self.training_images(self.ntrain)
             self.classifier = pick_classifier(images)
             self.say(
                 f"classifier=auto picks {self.classifier} for {images:,} training images "
                 f"(svm up to {LARGEST_SVM:,}, lda above)."
             )
+        # The first split at the largest ntrain, and the run that the model and taxonomy come from.
+        self.main = Run(self.settings.features, self.classifier, self.ntrain, 0)
+        holds_none_out = self.ntrain == "all" and not self.source.has_own_split
+        self.model = self.main.but(split="none") if holds_none_out else self.main
 
     def say(self, message: str) -> None:
         if self._first_process and message not in self._said:
@@ -65,27 +78,46 @@ class Plan:
             self.say(summary(*map(read_table, tables)))
 
     def training_images(self, ntrain: int | str) -> int:
-        return self.categories * int(ntrain)
+        """At most."""
+        sizes = self.source.category_sizes
+        if ntrain == "all":
+            return sum(sizes)
+        return sum(min(size, int(ntrain)) for size in sizes)
 
     def test_images(self) -> int:
-        return sum(min(size, self.settings.ntest or size) for size in self.source.category_sizes)
+        """At most."""
+        share = TEST_SHARE if self.ntrain == "all" and not self.source.has_own_split else 1
+        sizes = (round(share * size) for size in self.source.category_sizes)
+        return sum(min(size, self.settings.ntest or size) for size in sizes)
 
-    def values(self, *keys: str) -> dict[str, Any]:
-        return {key: self._values[key] for key in keys}
+    def values(self, *keys: str | type) -> Uses:
+        """The settings with these keys, and those of these slices."""
+        names = (name for key in keys for name in ([key] if isinstance(key, str) else keys_of(key)))
+        return {name: self._values[name] for name in names}
 
-    def stage(self, script: str, *parts: Part) -> Callable[[Wildcards], dict[str, Any]]:
-        """A rule's one param: the settings that its script uses, and a digest of its code."""
+    def uses(self, wildcards: Wildcards, *parts: Part) -> Uses:
+        found: Uses = {"modules": []}
+        for part in parts:
+            more = self.values(part) if isinstance(part, str | type) else part(self, wildcards)
+            found |= more | {"modules": found["modules"] + more.get("modules", [])}
+        return found
+
+    def stage(self, script: str, *parts: Part) -> dict[str, Callable[..., Any]]:
+        """A rule's params: the settings that its script gets, with a digest of its code; and the
+        file that tells the job all this."""
 
         @one_line_errors()
-        def settings(wildcards: Wildcards) -> dict[str, Any]:
-            found, modules = {"script": script}, []
-            for part in parts:
-                more = self.values(part) if isinstance(part, str) else dict(part(self, wildcards))
-                modules += more.pop("modules", [])
-                found |= more
-            return found | {"code": code_digest(script, modules)}
+        def settings(wildcards: Wildcards) -> Uses:
+            found = self.uses(wildcards, *parts)
+            code = code_digest(script, found.pop("modules"))
+            return found | {"code": code}
 
-        return settings
+        def task(wildcards: Wildcards, input: Any, output: Any) -> str:
+            named = dict(wildcards.items()), dict(input.items()), dict(output.items())
+            told = Task(script, settings(wildcards), *named, self.collection, self.user_files)
+            return saved(json.dumps(told), ".json")
+
+        return {"settings": settings, "vistax_task": task}
 
     def files(self, function: Callable[["Plan", Wildcards], Any]) -> Callable[[Wildcards], Any]:
         """An input function from one that takes the plan too."""
@@ -97,7 +129,8 @@ class Plan:
         return files
 
     def shards(self, pattern: str) -> list[str]:
-        return [pattern.replace("{shard}", str(shard)) for shard in range(self.settings.shards)]
+        count = len(self.source.digests)
+        return [pattern.replace("{shard}", str(shard)) for shard in range(count)]
 
     def runs(self, pattern: str) -> list[str]:
         """The pattern for each method, training size and split."""
@@ -111,17 +144,6 @@ class Plan:
         combinations = (dict(zip(values, c, strict=True)) for c in product(*values.values()))
         return list(dict.fromkeys(pattern.format(**each) for each in combinations))
 
-    def main_run(self, pattern: str) -> str:
-        """The pattern in the first split at the largest `ntrain`; other wildcards stay."""
-        known = {
-            "features": self.settings.features,
-            "classifier": self.classifier,
-            "ntrain": self.settings.ntrain[-1],
-            "split": 0,
-        }
-        for key, value in known.items():
-            pattern = pattern.replace(f"{{{key}}}", str(value))
-        return pattern
-
-    def reads_match(self, classifier: str) -> bool:
-        return CLASSIFIERS[classifier].reads == "match"
+    def each_split(self, pattern: str) -> list[str]:
+        """The pattern in every split, at the largest `ntrain`."""
+        return self.runs(pattern.replace("{ntrain}", str(self.ntrain)))

@@ -6,9 +6,10 @@ The formulas are generous fits to the measurements in docs/cluster.md. A retry d
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vistax.classify.methods import CLASSIFIERS
+from vistax.classify.methods import CLASSIFIERS, MATCH_COPIES
+from vistax.classify.training_set import kind_of
 from vistax.features.methods import FEATURES
 from vistax.match.choice import chosen_parts
 from vistax.match.methods import MATCHES, columns
@@ -19,7 +20,7 @@ BASE_MB = 600  # Python, the libraries, Numba's compiler, and a cluster job's ow
 BASE_MINUTES = 5
 SLOW_NODE = 5  # how much slower than the measurements a node may be
 SECONDS_PER_THREAD = 10  # of work, below which another thread is not worth waiting for
-MOST_THREADS = 8
+MAX_THREADS = 8
 
 
 class Need(NamedTuple):
@@ -35,16 +36,14 @@ class Sizes:
         self.plan, self.wildcards, self.settings = plan, wildcards, plan.settings
         self.categories = plan.categories
         self.images = sum(plan.source.shard_sizes)
-        self.train = plan.training_images(wildcards.get("ntrain", plan.settings.ntrain[-1]))
+        self.train = plan.training_images(wildcards.get("ntrain", plan.ntrain))
         self.test = plan.test_images()
         self.features = wildcards.get("features", plan.settings.features)
         feature = FEATURES[self.features]
-        self.length = feature.length(plan.values(*feature.settings()))
-        self.classifier = CLASSIFIERS[wildcards.get("classifier", plan.classifier)]
-        self.kernel = self.classifier.reads == "match"
-        axes = min(self.length, plan.settings.dimensions)
-        widths = {"match": self.train, "basis": axes, "vectors": self.length}
-        self.width = widths[self.classifier.reads]
+        self.length = feature.length(plan.feature_settings)
+        name = wildcards.get("classifier", plan.classifier)
+        self.classifier, self.kernel = CLASSIFIERS[name], kind_of(name).uses_kernel
+        self.width = kind_of(name).width(self.train, self.length, plan.settings.dimensions)
         self.data_bytes = 4 * self.train * self.width
         self.vector_bytes = 4 * self.length * (self.train + self.test)
         self.model_bytes = 4 * self.width * self.categories
@@ -86,13 +85,13 @@ def _reading(s: Sizes) -> Need:
     shard = int(s.wildcards.shard)
     images, volume = s.plan.source.shard_sizes[shard], s.plan.source.shard_bytes[shard]
     # A compressed picture unpacks to some 30 times its size, on each thread.
-    unpacked = 30 * MOST_THREADS * volume / max(images, 1)
+    unpacked = 30 * MAX_THREADS * volume / max(images, 1)
     return Need(3000 * images + unpacked, images * 1.2e-6 * s.patches + 3e-8 * volume, True)
 
 
 def _fitting(s: Sizes) -> Need:
     seconds = 4e-10 * s.train * s.width * (s.categories + 100) * s.classifier.effort
-    return Need(limits.MATCH_COPIES * s.data_bytes + 8 * s.model_bytes, seconds, s.kernel)
+    return Need(MATCH_COPIES * s.data_bytes + 8 * s.model_bytes, seconds, s.kernel)
 
 
 def _trial(s: Sizes) -> Need:
@@ -123,6 +122,7 @@ def _trees(s: Sizes, count: int) -> Need:
 
 NEEDS: dict[str, Callable[[Sizes], Need]] = {
     "table": lambda s: Need(3000 * s.images + 1e5 * s.categories, 1e-4 * s.images),
+    "twins": lambda s: Need(8000 * s.images + 1e5 * s.categories, 1e-3 * s.images, True),
     "download": lambda s: Need(0, 2000),
     "reading": _reading,
     "match_block": lambda s: Need(
@@ -170,21 +170,17 @@ class Needs:
     def threads(self, kind: Kind) -> Callable[[Wildcards], int]:
         def count(wildcards: Wildcards) -> int:
             need = self._need(kind, wildcards)
-            return min(MOST_THREADS, 1 + int(need.parallel * need.seconds / SECONDS_PER_THREAD))
+            return min(MAX_THREADS, 1 + int(need.parallel * need.seconds / SECONDS_PER_THREAD))
 
         return count
 
-    def memory(self, kind: Kind) -> Callable[..., Any]:
+    def __call__(self, kind: Kind) -> dict[str, Callable[..., int]]:
         def megabytes(wildcards: Wildcards, attempt: int) -> int:
-            return (BASE_MB + math.ceil(self._need(kind, wildcards).bytes / 1e6)) * 2 ** (
-                attempt - 1
-            )
+            needed = math.ceil(self._need(kind, wildcards).bytes / 1e6)
+            return (BASE_MB + needed) * 2 ** (attempt - 1)
 
-        return megabytes
-
-    def minutes(self, kind: Kind) -> Callable[..., Any]:
-        def runtime(wildcards: Wildcards, attempt: int) -> int:
+        def minutes(wildcards: Wildcards, attempt: int) -> int:
             slow = math.ceil(SLOW_NODE * self._need(kind, wildcards).seconds / 60)
             return (BASE_MINUTES + slow) * 2 ** (attempt - 1)
 
-        return runtime
+        return {"mem_mb": megabytes, "runtime": minutes}

@@ -1,24 +1,23 @@
 """The collection as the DAG sees it before any job has run."""
 
-import json
 import os
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
+from vistax.dataset.splits import Counts, count_images, require_enough, too_small
 from vistax.errors import UserError
 from vistax.features.choice import resolve_choice
+from vistax.features.options import VectorSource
 from vistax.images import demo_categories
-from vistax.images.label_column import LabelColumn
-from vistax.images.splits import count_images, require_enough, too_small
-from vistax.images.survey import Selection, check_names, shard_of, survey
-from vistax.seeds import stable_hash
+from vistax.images.folders import folder_lineages
+from vistax.images.survey import ReadingSettings, Selection, check_names, shard_of, survey
 from vistax.settings.model import Settings
-from vistax.workflow.own_vectors import survey_vectors
-
-DEMO = "results/demo"
-NOTES = Path(".snakemake/vistax")
+from vistax.taxonomy.newick import lineages_as_newick
+from vistax.workflow.notes import noted, saved
+from vistax.workflow.paths import DEMO
+from vistax.workflow.vector_source import survey_vectors
 
 
 @dataclass(frozen=True)
@@ -33,16 +32,22 @@ class Source:
     names: list[str] | None  # None before a download
     files: dict[str, str] = field(default_factory=dict)  # the user's other files, by setting
     has_images: bool = True  # False where the rows of the user's vectors stand in for them
-    vector_file: dict[str, Any] | None = None
+    has_own_split: bool = False
+    vector_file: VectorSource | None = None
     features: dict[str, str] = field(default_factory=dict)  # each one's name, by what was typed
     encoders: dict[str, str] = field(default_factory=dict)  # the folders of local ones, by name
 
+    def user_files(self) -> list[str]:
+        vectors = [self.vector_file["path"], self.vector_file["labels"]] if self.vector_file else []
+        given = [None if self.made_by_rule else self.path, *vectors]
+        return [path for path in (*given, *self.files.values(), *self.encoders.values()) if path]
+
 
 def find_source(settings: Settings, typed_in: str, first_process: bool) -> Source:
-    """Look at the collection. A cluster job reads the first process's note, and walks nothing."""
-    note = NOTES / f"{stable_hash(repr(settings)):016x}.json"
-    if not first_process and note.exists():
-        return Source(**json.loads(note.read_text()))
+    return Source(**noted(repr(settings), first_process, lambda: asdict(_find(settings, typed_in))))
+
+
+def _find(settings: Settings, typed_in: str) -> Source:
     source = (_look if settings.vectors is None else _look_with_vectors)(settings, typed_in)
     for typed in (settings.features, *settings.compare):
         name, folders = resolve_choice(typed, lambda path: _place("features", path, typed_in))
@@ -51,26 +56,26 @@ def find_source(settings: Settings, typed_in: str, first_process: bool) -> Sourc
     for key in ("given_tree", "reference_groups"):
         if (path := getattr(settings, key)) is not None:
             source.files[key] = existing_path(key, path, typed_in)
-    text = json.dumps(asdict(source))
-    if not note.exists() or note.read_text() != text:
-        NOTES.mkdir(parents=True, exist_ok=True)
-        draft = note.with_suffix(f".{os.getpid()}")
-        draft.write_text(text)
-        draft.replace(note)
+    if (
+        settings.category_level == "deepest"
+        and not settings.given_tree
+        and Path(source.path).is_dir()
+    ):
+        source.files["given_tree"] = saved(lineages_as_newick(folder_lineages(source.path)), ".nwk")
     return source
 
 
+def selection_of(settings: Settings) -> Selection:
+    return Selection.of(cast(ReadingSettings, settings.model_dump()), settings.exclude)
+
+
 def _look(settings: Settings, typed_in: str) -> Source:
-    column = LabelColumn.of(settings.model_dump())
-    selection = Selection(tuple(settings.exclude), settings.clutter, column)
+    selection = selection_of(settings)
     if settings.images is not None:
-        path = existing_path("images", settings.images, typed_in)
-        refuse_to_work_inside(path, Path.cwd())
+        path = locate_images(settings.images, typed_in)
         found = survey(path, selection, settings.shards)
-        counts = _large_enough(found.counts, settings)
-        sizes = [sum(roles.values()) for roles in counts.values()]
         shards = found.digests, found.shard_sizes, found.shard_bytes
-        return Source(path, Path(os.path.abspath(path)).name, False, *shards, sizes, sorted(counts))
+        return _own(path, Path(os.path.abspath(path)).name, *shards, found.counts, settings)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
@@ -98,12 +103,25 @@ def _look_with_vectors(settings: Settings, typed_in: str) -> Source:
     shares: Counter[int] = Counter()
     for name, roles in counts.items():
         shares[shard_of(name, settings.shards)] += sum(roles.values())
-    counts = _large_enough(counts, settings)
-    sizes = [sum(roles.values()) for roles in counts.values()]
     shard_sizes = [shares[shard] for shard in range(settings.shards)]
     shards = [record["stamp"]] * settings.shards, shard_sizes, [0] * settings.shards
-    source = Source(path, Path(path).stem, False, *shards, sizes, sorted(counts))
+    source = _own(path, Path(path).stem, *shards, counts, settings)
     return replace(source, has_images=False, vector_file=record)
+
+
+def _own(
+    path: str,
+    title: str,
+    digests: list[str],
+    shard_sizes: list[int],
+    shard_bytes: list[int],
+    counts: Counts,
+    settings: Settings,
+) -> Source:
+    kept = _large_enough(counts, settings)
+    sizes = [sum(roles.values()) for roles in kept.values()]
+    source = Source(path, title, False, digests, shard_sizes, shard_bytes, sizes, sorted(kept))
+    return replace(source, has_own_split=any("test" in roles for roles in counts.values()))
 
 
 def _made(path: str, title: str, sizes: list[int], names: list[str] | None, shards: int) -> Source:
@@ -111,9 +129,7 @@ def _made(path: str, title: str, sizes: list[int], names: list[str] | None, shar
     return Source(path, title, True, [""] * shards, [share] * shards, [0] * shards, sizes, names)
 
 
-def _large_enough(
-    counts: dict[str, dict[str, int]], settings: Settings
-) -> dict[str, dict[str, int]]:
+def _large_enough(counts: Counts, settings: Settings) -> Counts:
     small = too_small(counts, settings.ntrain[-1])
     if not settings.drop_small or len(counts) - len(small) < 2:
         require_enough(counts, settings.ntrain[-1])
@@ -137,9 +153,11 @@ def _place(key: str, path: str, typed_in: str) -> str:
     return str(here if here.exists() else there)
 
 
-def refuse_to_work_inside(images: str | Path, directory: Path) -> None:
-    if directory.resolve().is_relative_to(Path(images).resolve()):
+def locate_images(typed: str, typed_in: str) -> str:
+    images = existing_path("images", typed, typed_in)
+    if Path.cwd().resolve().is_relative_to(Path(images).resolve()):
         raise UserError(
-            f"Results would be written inside the image folder {str(images)!r}: "
+            f"Results would be written inside the image folder {images!r}: "
             "run from another folder, or give one with --directory."
         )
+    return images

@@ -5,42 +5,51 @@ Each gives only what the job uses, so that a change reruns exactly what depends 
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 from vistax.classify.methods import CLASSIFIERS
+from vistax.classify.training_set import kind_of
+from vistax.dataset.splits import FITTED, FITTED_TO_LABELS
 from vistax.errors import UserError
 from vistax.features.combination import parts_of
-from vistax.features.methods import FEATURES, Combination, single
+from vistax.features.methods import FEATURES, Combination, learners_from_labels, members, single
 from vistax.figures.catalogue import FIGURES
-from vistax.images.survey import shard_of
+from vistax.images.survey import ReadingSettings, shard_of
 from vistax.match.choice import chosen_parts
 from vistax.match.methods import MATCHES, Parts
 from vistax.taxonomy.methods import METHODS
+from vistax.taxonomy.trial_settings import TrialSettings
 from vistax.workflow import inputs, limits
-from vistax.workflow.plan import Part, Plan, Wildcards
-
-Uses = dict[str, Any]
+from vistax.workflow.plan import Part, Plan, Uses, Wildcards
 
 
 def shard(plan: Plan, wildcards: Wildcards) -> Uses:
-    number, count = int(wildcards.shard), plan.settings.shards
+    number, count = int(wildcards.shard), len(plan.source.digests)
     # An excluded category concerns its own shard alone.
     exclude = sorted(name for name in plan.settings.exclude if shard_of(name, count) == number)
     files = {"source": plan.source.path, "files": plan.source.digests[number], "exclude": exclude}
-    return files | plan.values("shards", "clutter", "label_column", "label_bins")
+    return files | plan.values("shards", ReadingSettings)
 
 
 def smallest_category(plan: Plan, wildcards: Wildcards) -> Uses:
-    return {"drop_below": plan.settings.ntrain[-1] if plan.settings.drop_small else None}
+    return {"drop_below": plan.ntrain if plan.settings.drop_small or plan.ntrain == "all" else None}
 
 
 def largest_ntrain(plan: Plan, wildcards: Wildcards) -> Uses:
-    return {"largest_ntrain": plan.settings.ntrain[-1]}
+    return {"largest_ntrain": plan.ntrain}
 
 
-def feature_step(step: str) -> Part:
+def protocol(plan: Plan, wildcards: Wildcards) -> Uses:
+    """A training set of fixed size does not depend on the other sizes that are asked for."""
+    return {
+        "largest_ntrain": "all"
+        if "all" in (plan.ntrain, wildcards.ntrain)
+        else int(wildcards.ntrain)
+    }
+
+
+def feature_step(step: str, name: str | None = None) -> Part:
     def uses(plan: Plan, wildcards: Wildcards) -> Uses:
-        feature = single(wildcards.features)
+        feature = single(name or wildcards.features)
         return plan.values(*feature.settings(step)) | {"modules": [getattr(feature, step).function]}
 
     return uses
@@ -50,16 +59,16 @@ def own_parts(plan: Plan, features: str) -> Parts:
     """The kernel that a feature has under `match=auto`."""
     feature = FEATURES[features]
     if isinstance(feature, Combination):
-        return parts_of(feature, plan.values(*feature.settings()))
+        return parts_of(feature, plan.feature_settings)
     if features == "precomputed" and plan.source.vector_file:
-        return [tuple(part) for part in plan.source.vector_file["parts"]]
+        return [(name, end) for name, end in plan.source.vector_file["parts"]]
     return [(feature.match, None)]
 
 
 def match_parts(plan: Plan, wildcards: Wildcards) -> Uses:
     own = own_parts(plan, wildcards.features)
     needs_kernel = plan.settings.match != "auto" or any(name == "emd" for name, _ in own)
-    if needs_kernel and not plan.reads_match(plan.classifier):
+    if needs_kernel and not kind_of(plan.classifier).uses_kernel:
         raise UserError(
             f"This match needs the SVM, and the classifier is {plan.classifier}: set "
             "classifier=svm, or use match=auto and features other than dominant_colour."
@@ -75,18 +84,34 @@ def match(plan: Plan, wildcards: Wildcards) -> Uses:
 def learner(plan: Plan, wildcards: Wildcards) -> Uses:
     entry = CLASSIFIERS[wildcards.classifier]
     chosen = {"classifier": wildcards.classifier, "modules": [entry.learner]}
-    return chosen | plan.values("seed", *entry.settings)
+    return chosen | plan.values("seed", entry.settings) | fitted(plan, wildcards)
+
+
+def fitted(plan: Plan, wildcards: Wildcards) -> Uses:
+    """The role of the training images: whether the features were fitted to them, and how."""
+    learns = any(single(name).learns for name in members(wildcards.features))
+    return {
+        "fitted": FITTED_TO_LABELS if learners_from_labels(wildcards.features) else FITTED * learns
+    }
+
+
+def relearning(plan: Plan, wildcards: Wildcards) -> Uses:
+    """For a job that holds training images out."""
+    steps = [feature_step("encode", name) for name in learners_from_labels(wildcards.features)]
+    steps += [feature_step("learn", name) for name in learners_from_labels(wildcards.features)]
+    more: list[Part] = [*steps, match, "dimensions"] if steps else []
+    return plan.uses(wildcards, learner, *more)
 
 
 def branch_learner(plan: Plan, wildcards: Wildcards) -> Uses:
-    penalty = plan.values("branch_c") if plan.reads_match(wildcards.classifier) else {}
+    penalty = plan.values("branch_c") if kind_of(wildcards.classifier).uses_kernel else {}
     return learner(plan, wildcards) | penalty
 
 
 def engine(plan: Plan, wildcards: Wildcards) -> Uses:
     found = match_parts(plan, wildcards) | {"classifier": wildcards.classifier}
     modules = [CLASSIFIERS[wildcards.classifier].engine]
-    if plan.reads_match(wildcards.classifier):
+    if kind_of(wildcards.classifier).uses_kernel:
         found |= plan.values("exact")
         entries = [MATCHES[name] for name, _ in found["match"]]
         modules += [name for entry in entries for name in (entry.function, entry.engine) if name]
@@ -94,8 +119,8 @@ def engine(plan: Plan, wildcards: Wildcards) -> Uses:
 
 
 def trial(plan: Plan, wildcards: Wildcards) -> Uses:
-    limits.require_images_to_hold_out(int(wildcards.ntrain))
-    return learner(plan, wildcards) | plan.values("nver", "nskip")
+    limits.require_images_to_hold_out(wildcards.ntrain)
+    return plan.values(TrialSettings)
 
 
 def plain_confusion(plan: Plan, wildcards: Wildcards) -> Uses:
@@ -117,11 +142,9 @@ def method(plan: Plan, wildcards: Wildcards) -> Uses:
 
 def grouping(plan: Plan, wildcards: Wildcards) -> Uses:
     limits.require_method(plan, wildcards.method, plan.categories)
-    found = method(plan, wildcards)
     if inputs.reestimates(plan, wildcards):
-        more = trial(plan, wildcards) | plan.values("trials", "affinity")
-        found = found | more | {"modules": found["modules"] + more["modules"]}
-    return found
+        return plan.uses(wildcards, method, learner, trial, "trials", "affinity", "reestimate")
+    return method(plan, wildcards)
 
 
 def figure(plan: Plan, wildcards: Wildcards) -> Uses:

@@ -1,0 +1,1 @@
+"""Structures that find an image's likely categories without trying them all."""

@@ -1,0 +1,70 @@
+"""The ways to classify that were validated, and the choice among them."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vistax.indexes.index import Index
+
+
+class Option(NamedTuple):
+    """One way to classify, and how it did in validation."""
+
+    strategy: str
+    setting: str
+    index_number: int  # -1 for flat
+    min_probability: float  # no branch with a lower probability is followed
+    share: float  # of flat accuracy
+    error: float  # the share's standard error
+    classifiers: float  # for each image
+    speed: float  # estimated, as a multiple of flat's
+
+    def __str__(self) -> str:
+        if self.strategy == "flat":
+            return f"flat: all {self.classifiers:,.0f} classifiers"
+        return (
+            f"{self.strategy} ({self.setting}): in validation, {self.classifiers:.1f} classifiers "
+            f"an image at {self.share:.3f} of flat accuracy"
+        )
+
+    @property
+    def sure_share(self) -> float:
+        """The best of many options is partly luck, so an option gets no benefit of the doubt."""
+        return 1.0 if self.strategy == "flat" else min(self.share - self.error, 0.999999)
+
+
+class SearchOptions(NamedTuple):
+    options: list[Option]  # flat first
+    indexes: dict[int, Index]
+
+    def choose(self, keep: float) -> Option:
+        """The fastest option that keeps this share of flat accuracy."""
+        return max((o for o in self.options if o.sure_share >= keep), key=lambda o: o.speed)
+
+    def only(self, options: Sequence[Option]) -> "SearchOptions":
+        used = {option.index_number for option in options}
+        return SearchOptions(
+            list(options), {n: index for n, index in self.indexes.items() if n in used}
+        )
+
+    def arrays(self) -> Iterator[tuple[str, np.ndarray]]:
+        yield "options", np.array(json.dumps([option._asdict() for option in self.options]))
+        for number, index in self.indexes.items():
+            yield from index.arrays(f"index{number}_")
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "SearchOptions":
+        options = [Option(*fields.values()) for fields in json.loads(str(arrays["options"]))]
+        numbers = sorted({option.index_number for option in options} - {-1})
+        return cls(options, {n: Index.from_arrays(arrays, f"index{n}_") for n in numbers})
+
+
+def pareto_front(options: Sequence[Option], by_speed: bool = True) -> list[Option]:
+    """Those that no other option beats in both accuracy and speed (or classifiers)."""
+    found: list[Option] = []
+    for option in sorted(options, key=lambda o: -o.speed if by_speed else o.classifiers):
+        if not found or option.sure_share > found[-1].sure_share:
+            found.append(option)
+    return found[::-1]

@@ -1,0 +1,1 @@
+"""The steps that fit a model, and the file that stores it."""

@@ -1,0 +1,1 @@
+"""The inputs, settings and resources of each file of rules."""

@@ -1,0 +1,97 @@
+"""The inputs, settings and needs of the rules that make vectors."""
+
+from pathlib import Path
+
+from vistax.errors import UserError
+from vistax.features.hub import model_files, require_extra
+from vistax.features.methods import single
+from vistax.features.names import hub_name
+from vistax.images.survey import digest_of_files
+from vistax.workflow import inputs, uses
+from vistax.workflow.paths import RUN
+from vistax.workflow.plan import Plan, Uses, Wildcards
+from vistax.workflow.resources import NEEDS, Need, Sizes
+
+NETWORK_BYTES = 1e9, 4e9  # with torch itself: the default encoder, and room for a large one
+NETWORK_SECONDS = 0.25, 4.0  # per image, likewise
+SLOWER = {"lab_spm": 3, "lda_sift": 6}  # to describe than spm
+
+
+def encoder_file(plan: Plan, wildcards: Wildcards) -> list[str]:
+    pretrained = single(wildcards.features).pretrained
+    return [f"resources/encoders/{wildcards.features}.json"] if pretrained else []
+
+
+def member_vocabularies(plan: Plan, wildcards: Wildcards) -> list[str]:
+    return inputs.of_members(f"{RUN}/vocabulary.npz", wildcards)
+
+
+def member_vectors(plan: Plan, wildcards: Wildcards) -> list[str]:
+    """Only the clutter's rule has no wildcard for the part."""
+    return inputs.of_members(f"{RUN}/vectors/{wildcards.get('part', 'clutter')}.npy", wildcards)
+
+
+def encoder(plan: Plan, wildcards: Wildcards) -> Uses:
+    require_extra(wildcards.features)
+    if folder := plan.source.encoders.get(wildcards.features):
+        if not Path(folder).is_dir():
+            raise UserError(f"features: {folder!r} is not a folder. Check the path.")
+        return {"encoder": folder, "files": digest_of_files(model_files(folder))}
+    return {"encoder": hub_name(wildcards.features)}
+
+
+def own_match(plan: Plan, wildcards: Wildcards) -> Uses:
+    own = {"match": uses.own_parts(plan, plan.settings.features)}
+    return own | uses.fitted(plan, plan.main)
+
+
+def own_file(s: Sizes) -> Need:
+    """To read the user's vectors, which an .npz hands over whole, and in any number type."""
+    length = s.plan.source.vector_file["length"] if s.plan.source.vector_file else 0
+    return Need((3000 + 8 * length) * s.images, (1e-4 + 1e-8 * length) * s.images)
+
+
+def network(s: Sizes, features: str, images: int) -> Need:
+    other = features != "dinov2"
+    return Need(NETWORK_BYTES[other], NETWORK_SECONDS[other] * images, True)
+
+
+def describing(s: Sizes) -> Need:
+    if s.wildcards.features == "precomputed":
+        return own_file(s)
+    reading = NEEDS["reading"](s)
+    if not single(s.wildcards.features).pretrained:
+        return reading._replace(seconds=reading.seconds * SLOWER.get(s.wildcards.features, 1))
+    more = network(s, s.wildcards.features, s.plan.source.shard_sizes[int(s.wildcards.shard)])
+    return Need(reading.bytes + more.bytes, reading.seconds + more.seconds, True)
+
+
+def learning(s: Sizes) -> Need:
+    if s.wildcards.features in ("fragments", "wavelets"):
+        candidates = s.settings.fragment_candidates
+        held = (
+            30 * s.settings.fragment_side**2 if s.wildcards.features == "wavelets" else candidates
+        )
+        return Need(3000 * s.images + 3e8 + 4000 * held, 30 + 2e-3 * candidates)
+    if s.wildcards.features == "lda_sift":
+        return Need(3000 * s.images + 8e8, 30)
+    words = _words(s)
+    return Need(3000 * s.images + 1e6 * words, words**2 / 8e3)
+
+
+def encoding(s: Sizes) -> Need:
+    images = {"train": s.train, "test": s.test, "all": s.images}[s.wildcards.part]
+    words = _words(s)
+    ready = s.wildcards.features == "precomputed" or single(s.wildcards.features).pretrained
+    seconds = 2e-4 if ready else s.patches * (5e-7 + words * 7e-9)
+    return Need(3000 * s.images, images * seconds, not ready)
+
+
+def copying(s: Sizes) -> Need:
+    return Need(3000 * s.images + 8192 * s.length, 1e-8 * s.images * s.length)
+
+
+def _words(s: Sizes) -> int:
+    """The size of a vocabulary that would cost spm as much."""
+    words = {"spm": s.settings.words, "lab_spm": 3 * s.settings.words}
+    return (words | {"vlad": 2 * s.settings.vlad_words}).get(s.wildcards.features, 0)

@@ -1,0 +1,75 @@
+"""The inputs and settings of the rules under results/taxonomy/, which show the model's run."""
+
+from vistax.errors import UserError
+from vistax.taxonomy.methods import METHODS
+from vistax.workflow import inputs, limits, uses
+from vistax.workflow.paths import FIT, TREE
+from vistax.workflow.plan import Plan, Uses, Wildcards
+from vistax.workflow.resources import Need, Sizes
+
+MAX_DRAWN = 10_000  # categories in a picture, a page or a matrix of distances
+
+
+def shown(plan: Plan) -> int:
+    return len(plan.settings.subset) or plan.categories
+
+
+def evidence(plan: Plan, wildcards: Wildcards) -> list[str]:
+    return inputs.affinity_evidence(plan, plan.model)
+
+
+def trials(plan: Plan, wildcards: Wildcards) -> list[str]:
+    return inputs.trials(plan, plan.model)
+
+
+def start(plan: Plan, wildcards: Wildcards) -> dict[str, str]:
+    """The cascade's own tree; for a subset, the affinities to build another from."""
+    if plan.settings.subset:
+        return {"affinity": plan.model.path(f"{FIT}/affinity.npz")}
+    return {"tree": plan.model.but(method=wildcards.method).path(f"{TREE}/groups.nwk")}
+
+
+def building(plan: Plan, wildcards: Wildcards) -> Uses:
+    method = wildcards.method
+    limits.require_method(plan, method, shown(plan))
+    count = limits.replicates(plan, method)
+    if count and plan.settings.trials < 2 and plan.settings.affinity != "kernel":
+        raise UserError("Support comes from resampled trials: raise trials, or set replicates=0.")
+    if method in limits.PHYLIP:
+        plan.say(f"Support for {method} takes {count} more trees (the setting replicates).")
+    # A given tree is the same every time, so its groups are looked for in learned trees.
+    learned = "upgma" if shown(plan) <= (METHODS["upgma"].largest or 0) else "spectral"
+    judge = learned if method == "given" else method
+    own, other = (uses.method(plan, plan.model.but(method=name)) for name in (method, judge))
+    found = own | other | uses.affinity(plan, wildcards) | plan.values("subset")
+    return found | {
+        "replicates": count,
+        "judge": judge,
+        "modules": own["modules"] + other["modules"],
+    }
+
+
+def drawing(plan: Plan, wildcards: Wildcards) -> Uses:
+    if shown(plan) > MAX_DRAWN:
+        raise UserError(
+            f"{shown(plan):,} categories are too many to show (the limit is {MAX_DRAWN:,}): "
+            "name some in subset, or ask for the .nwk file."
+        )
+    return pictures(plan, wildcards)
+
+
+def pictures(plan: Plan, wildcards: Wildcards) -> Uses:
+    return {"title": plan.source.title, "has_images": plan.source.has_images}
+
+
+def reference(plan: Plan, wildcards: Wildcards) -> Uses:
+    if plan.settings.reference_groups is None:
+        raise UserError("agreement.tsv needs reference_groups: a table of categories and groups.")
+    digest = uses.file_digest(plan.source.files["reference_groups"])
+    return plan.values("reference_groups", "methods") | {"reference_digest": digest}
+
+
+def dense(s: Sizes) -> Need:
+    """For a job that holds a value, or its text, for every pair of categories."""
+    count = min(shown(s.plan), MAX_DRAWN)
+    return Need(3000 * s.images + 80 * count**2, 0.05 * count + 2e-6 * count**2)

@@ -1,0 +1,68 @@
+"""Checks on the jobs of a run before any starts, so that no input or earlier result is lost."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from vistax.errors import UserError
+from vistax.workflow.paths import DEMO
+from vistax.workflow.stages.provenance import Task, record_path, recorded_files
+
+SET_ASIDE = "outdated"  # a folder beside results/
+
+
+def refuse_to_overwrite_inputs(tasks: Sequence[Task]) -> None:
+    """This counts every job that the targets rest on, whether or not it is due to run."""
+    for given in {given for task in tasks for given in task.user_files}:
+        place = Path(given).resolve()
+        for output in (path for task in tasks for path in task.output.values()):
+            written = Path(output).resolve()
+            if place.is_relative_to(written) or written.is_relative_to(place):
+                raise UserError(
+                    f"This run would write {output}, and so change its own input {given!r}: "
+                    "copy that input elsewhere, or give another --directory."
+                )
+
+
+def refuse_demo_over_real_results(tasks: Sequence[Task]) -> None:
+    """The demo is what runs when --config is forgotten."""
+    for results, task in _result_folders(tasks).items():
+        if task.collection != DEMO:
+            continue
+        others = [path for path, record in recorded_files(results) if record.collection != DEMO]
+        if not (results / "demo").exists():
+            others += [path for path in results.glob("[!.]*") if path.name != "README.md"]
+        if others:
+            raise UserError(
+                f"{others[0]} was made from other images, and the demo would replace it. Give the "
+                "same --config again, or keep your settings in config/config.yaml. For the demo, "
+                "add --directory demo."
+            )
+
+
+def set_aside_other_collections(tasks: Sequence[Task]) -> list[Path]:
+    """Move the results of other collections out of results/, and give their new folders."""
+    folders: list[Path] = []
+    for results, task in _result_folders(tasks).items():
+        inputs = [Path(given).resolve() for given in task.user_files]
+        for path, record in list(recorded_files(results)):
+            is_other = os.path.realpath(record.collection) != os.path.realpath(task.collection)
+            if is_other and not any(given.is_relative_to(path.resolve()) for given in inputs):
+                if not folders or folders[-1].parent != results.with_name(SET_ASIDE):
+                    folders.append(_unused_folder(results.with_name(SET_ASIDE)))
+                moved = folders[-1] / path.relative_to(results)
+                record_path(moved).parent.mkdir(parents=True, exist_ok=True)
+                path.replace(moved)
+                record_path(path).replace(record_path(moved))
+    return folders
+
+
+def _unused_folder(parent: Path) -> Path:
+    numbers = [int(old.name) for old in parent.glob("*") if old.name.isdecimal()]
+    return parent / str(max(numbers, default=0) + 1)
+
+
+def _result_folders(tasks: Sequence[Task]) -> dict[Path, Task]:
+    """With a job for each. A workflow that uses this one as a module may have several."""
+    split = ((path.rpartition("results/"), task) for task in tasks for path in task.output.values())
+    return {Path(prefix + folder): task for (prefix, folder, _), task in split if folder}

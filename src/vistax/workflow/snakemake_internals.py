@@ -1,0 +1,89 @@
+"""The three things that vistax needs and Snakemake has no public interface for.
+
+tests/test_snakemake_internals.py fails by name when one of them stops working.
+"""
+
+import sys
+import traceback
+from typing import Any
+
+import psutil
+
+from vistax.machine import cores, memory_limit
+from vistax.workflow import safeguards
+from vistax.workflow.plan import one_line_errors
+from vistax.workflow.stages.provenance import Task
+
+JOBS_PER_CORE = 2  # one may be waiting for the disk
+
+
+def typed_in(workflow: Any) -> str:
+    """Where the command was typed, which a relative path may start from.
+
+    With --directory, Snakemake has left that folder, and only its API object remembers it. $PWD
+    would not do: it is stale when another program starts Snakemake in a folder.
+    """
+    for frame, _ in traceback.walk_stack(None):
+        handler = getattr(frame.f_locals.get("self"), "_workdir_handler", None)
+        if handler is not None and handler.olddir is not None:
+            return str(handler.olddir)
+    return workflow.workdir_init
+
+
+def fit_to_machine(workflow: Any) -> None:
+    """Limit the cores and the memory that a local run's jobs hold at once, however large -j is.
+
+    No profile can do this: Snakemake would apply the default profile's limits to cluster jobs too.
+    """
+    limits = workflow.global_resources
+    on_cluster = workflow.nodes is not None
+    if on_cluster or not workflow.is_main_process or workflow.modifier.is_module:
+        return
+    if limits.get("mem_mb").value is None:
+        free = min(psutil.virtual_memory().available, memory_limit())
+        workflow.register_resource("mem_mb", free // 10**6)
+    if (limits.get("_cores").value or 0) > JOBS_PER_CORE * cores():
+        workflow.register_resource("_cores", JOBS_PER_CORE * cores())
+
+
+def rerun_by_provenance() -> None:
+    """Once Snakemake has chosen the jobs to run, add those whose outputs are out of date."""
+    from snakemake.dag import DAG
+
+    choose_jobs = getattr(DAG.update_needrun, "original", DAG.update_needrun)
+
+    async def update_needrun(dag: Any, create_inventory: bool = False) -> None:
+        is_first_call = create_inventory and dag.workflow.is_main_process
+        if not is_first_call or {"--unlock", "--cleanup-metadata"} & set(sys.argv):
+            return await choose_jobs(dag, create_inventory)
+        ours = (job for job in dag.jobs if "vistax_task" in job.rule.params.keys())  # noqa: SIM118
+        tasks = {job: Task.read(job.params.vistax_task) for job in ours}
+        with one_line_errors():
+            safeguards.refuse_to_overwrite_inputs(list(tasks.values()))
+            safeguards.refuse_demo_over_real_results(list(tasks.values()))
+        await choose_jobs(dag, True)
+        missed = [j for j, task in tasks.items() if not dag.needrun(j) and task.is_out_of_date()]
+        if missed:
+            print(
+                f"vistax: {missed[0].output[0]} is not on record as made from the present images, "
+                "settings and code. Such files are made again.",
+                file=sys.stderr,
+            )
+            dag.forcefiles.update(path for job in missed for path in job.output)
+            await choose_jobs(dag, False)
+        _before_any_job(dag.workflow, list(tasks.values()))
+
+    update_needrun.original = choose_jobs  # type: ignore[attr-defined]
+    DAG.update_needrun = update_needrun  # type: ignore[method-assign]
+
+
+def _before_any_job(workflow: Any, tasks: list[Task]) -> None:
+    """As `onstart`, which Snakemake ignores in a module. A dry run does not get this far."""
+    users_own = workflow._onstart
+
+    def on_start(log: Any) -> None:
+        for folder in safeguards.set_aside_other_collections(tasks):
+            print(f"vistax: results of another collection were moved to {folder}.", file=sys.stderr)
+        users_own(log)
+
+    workflow._onstart = on_start

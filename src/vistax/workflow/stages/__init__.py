@@ -1,0 +1,1 @@
+"""What the scripts share: how a job runs, and how it loads its inputs."""

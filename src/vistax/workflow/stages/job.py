@@ -1,0 +1,145 @@
+"""Run one job: a log, one BLAS thread, all-or-nothing outputs, and a record of their making.
+
+The rules start `python -m vistax.workflow.stages.job TASK LOG THREADS`. Snakemake's own `script:`
+would import Snakemake in every job, and fails where Python's path has a space.
+"""
+
+import glob
+import logging
+import os
+import resource
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from vistax.errors import UserError
+from vistax.workflow.bundle import ROOT
+from vistax.workflow.stages.provenance import Task
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from vistax.workflow.stages.settings import StageSettings
+
+log = logging.getLogger("vistax")
+# Sums come out differently on more BLAS threads, so jobs divide their work themselves.
+BLAS_THREADS = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class Inputs(dict[str, Any]):
+    """A path or a list of paths, under each name that the rule gives."""
+
+    def __getattr__(self, name: str) -> Any:
+        return self[name]
+
+
+class Job(NamedTuple):
+    script: str
+    input: Inputs
+    output: Mapping[str, str]  # temporary names, which become the real ones if the job succeeds
+    settings: "StageSettings"  # only those that the rule's params name
+    wildcards: Mapping[str, str]
+    threads: int
+
+    def rng(self) -> "np.random.Generator":
+        """The job's own random stream. Different features meet the same draws."""
+        from vistax.seeds import step_generator
+
+        place = {key: value for key, value in self.wildcards.items() if key != "features"}
+        return step_generator(self.settings["seed"], self.script, **place)
+
+    def identity(self) -> dict[str, Any]:
+        """The leading columns of a table that will be stacked with other jobs' tables."""
+        keys = ("method", "ntrain", "split")
+        return {key: self.wildcards[key] for key in keys if key in self.wildcards}
+
+
+def run(main: Callable[[Job], None], task: Task, log_file: str, threads: int) -> None:
+    name = " ".join([task.script, *(f"{key}={value}" for key, value in task.wildcards.items())])
+    real = {key: Path(path) for key, path in task.output.items()}
+    # A job of a killed run may still be writing, and must not put our half-written file in place.
+    mark = os.urandom(4).hex()
+    partial = {key: path.with_name(f".partial.{mark}.{path.name}") for key, path in real.items()}
+    output = {key: str(path) for key, path in partial.items()}
+    settings, start = cast("StageSettings", task.settings), time.monotonic()
+    try:
+        _start_log(log_file, name)
+        log.info("%s on %d threads, with %s", name, threads, settings)
+        log.info("Python: %s", sys.executable)
+        for path in real.values():
+            _remove(path.parent.glob(f".partial.{'?' * len(mark)}.{glob.escape(path.name)}"))
+        recipe = task.recipe()
+        main(Job(task.script, Inputs(task.input), output, settings, task.wildcards, threads))
+        for path in partial.values():
+            _flush(path)
+        for key, path in partial.items():
+            path.replace(real[key])
+        task.record(recipe)
+    except (UserError, OSError) as error:
+        _remove(partial.values())
+        log.error("%s", error)
+        sys.exit(2)
+    except Exception:
+        _remove(partial.values())
+        log.exception("failed")
+        sys.exit(1)
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    log.info(
+        "done in %.1f s, with %.1f s of CPU and %d MB at most",
+        time.monotonic() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10),
+    )
+
+
+def _start_log(path: str, name: str) -> None:
+    """Everything goes to the log; progress and problems go to the terminal as well."""
+    logging.raiseExceptions = False  # on a full disk, the job's own error says so once
+    to_file = logging.FileHandler(path, "w", "utf-8", errors="backslashreplace")
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    to_terminal = logging.StreamHandler()
+    to_terminal.setFormatter(logging.Formatter(f"vistax ({name.replace('%', '%%')}): %(message)s"))
+    to_terminal.addFilter(lambda record: record.levelno > logging.INFO or record.name != log.name)
+    log.handlers[:] = [to_terminal, to_file]
+    log.setLevel(logging.INFO)
+
+
+def _flush(path: Path) -> None:
+    """A network file system may report a full disk no sooner than this."""
+    if path.is_file():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in list(paths):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def start(task_file: str, log_file: str, threads: str) -> None:
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))  # before the script imports NumPy
+
+    def main(job: Job) -> None:
+        path = ROOT / "scripts" / f"{job.script}.py"
+        script = ModuleType(job.script)
+        SourceFileLoader(job.script, str(path)).exec_module(script)
+        script.main(job)
+
+    run(main, Task.read(task_file), log_file, int(threads))
+
+
+if __name__ == "__main__":
+    start(*sys.argv[1:])

@@ -1,0 +1,51 @@
+"""A job's usual inputs, as the library's own objects."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vistax.arrays import map_rows, read_archive
+from vistax.classify.model import Engine, Model
+from vistax.classify.training_set import TrainingSet, kind_of, make_engine
+from vistax.dataset.labelled import Dataset
+from vistax.dataset.splits import FITTED_TO_LABELS
+from vistax.workflow.stages.job import Job
+
+
+class Testing(NamedTuple):
+    images: Dataset  # numbered as the training images are
+    vectors: np.ndarray  # in memory, so that no timing waits for a disk
+
+
+def training_images(job: Job) -> Dataset:
+    return Dataset.read(job.input.train)
+
+
+def training(job: Job) -> TrainingSet:
+    """From the inputs of `inputs.training`, and the settings of `uses.learner`."""
+    images = training_images(job)
+    if job.settings["fitted"] == FITTED_TO_LABELS:
+        images = images.with_role(FITTED_TO_LABELS)
+    arrays = map_rows(job.input.data), map_rows(job.input.scoring)
+    return kind_of(job.settings["classifier"])(
+        images, *arrays, job.settings, job.threads, split(job)
+    )
+
+
+def testing(job: Job) -> Testing:
+    """From the inputs of `inputs.testing`."""
+    return Testing(training_images(job).read_test(job.input.test), np.load(job.input.vectors))
+
+
+def split(job: Job) -> int:
+    """A fit to every image draws as the first split does."""
+    number = job.wildcards.get("split", "")
+    return int(number) if number.isdecimal() else 0
+
+
+def engine(job: Job) -> Engine:
+    return make_engine(map_rows(job.input.scoring), job.settings)
+
+
+def flat(job: Job) -> Model:
+    return Model.from_arrays(read_archive(job.input.flat))

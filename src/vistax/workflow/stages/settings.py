@@ -1,0 +1,53 @@
+"""Every setting that a script may look up, for mypy. A job is given its rule's slices alone."""
+
+from typing import Any
+
+from vistax.analyses.stage_settings import PairSettings, StudySettings
+from vistax.classify.methods import ClassifierSettings
+from vistax.dataset.splits import Size
+from vistax.experiments.stage_settings import ClutterSettings, CountSettings, GateSettings
+from vistax.features.options import FeatureSettings
+from vistax.unsupervised.stage_settings import ChainSettings, IntakeSettings, WordSettings
+
+
+class StageSettings(
+    ClassifierSettings,
+    ClutterSettings,
+    CountSettings,
+    GateSettings,
+    FeatureSettings,
+    PairSettings,
+    StudySettings,
+    IntakeSettings,
+    WordSettings,
+    ChainSettings,
+):
+    # Settings that only scripts read.
+    clusters: int
+    download: dict[str, str]
+    duplicate_match: float | None
+    features: str
+    keep: float
+    leakage: list[float]
+    look_alikes: list[str]
+    map_method: str
+    map_tree: str
+    methods: list[str]
+    ntest: int | None
+    published: dict[str, dict[str, float]]
+    reference_groups: str
+    replicates: int
+    shards: int
+    subset: list[str]
+    # What the plan works out.
+    code: str  # a digest of the code that the job runs
+    config: dict[str, Any]  # every setting, for the report to list
+    draw: str  # a figure's function
+    drop_below: Size | None
+    fitted: str  # the role of the rows that the features were fitted to, if they learn at all
+    has_images: bool
+    judge: str  # the method whose resampled trees give support
+    largest_ntrain: Size
+    method: str
+    relation: str
+    title: str
