@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from importlib.metadata import version
-from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -40,7 +39,7 @@ def test_every_command_has_help(command, capsys):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        (["inti"], "Did you mean 'init'?"),
+        (["inti"], "'init'"),
         (["init", "--force"], "vistax init --help"),
         (["taxonomy", "absent.csv"], "absent.csv"),
         (["run", "--configfile", "caltech"], "caltech101, caltech256"),
@@ -56,10 +55,44 @@ def test_an_interrupt_is_quiet(monkeypatch, capsys):
     def interrupted(args):
         raise KeyboardInterrupt
 
-    command = SimpleNamespace(add_arguments=lambda parser: None, run=interrupted)
-    monkeypatch.setattr(cli, "import_module", lambda name: command)
+    monkeypatch.setattr(cli.COMMANDS["init"], "run", interrupted)
     assert cli.main(["init"]) == 130
     assert capsys.readouterr().err == ""
+
+
+def test_run_forwards_its_arguments_untouched(monkeypatch):
+    given = ["-n", "a b.pdf", "--version", "--config", "ntrain=[1, 2]", "-j8", "--", "-x", ""]
+    started = []
+    monkeypatch.setattr(os, "execv", lambda program, command: sys.exit(started.extend(command)))
+    with pytest.raises(SystemExit):
+        cli.main(["run", *given])
+    assert started[-len(given) - 2 :] == ["--snakefile", str(ROOT / "Snakefile"), *given]
+
+
+def test_reading_the_arguments_imports_nothing_heavy():
+    code = "import sys; from vistax.cli.main import main; main([]); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "vistax.cli.predict" in loaded.split()
+    assert not {"numpy", "yaml", "pydantic", "snakemake", "rich", "tqdm"} & set(loaded.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("confused_pairs.tsv", ["out/confused_pairs.tsv"]),
+        ("confused_pairs.tsv", ["link"]),
+        ("confused_pairs.tsv", ["labels.csv", "--groups", "out/confused_pairs.tsv"]),
+        ("upgma.nwk", ["labels.csv", "--subset", "out/../out/upgma.nwk"]),
+        ("given.nwk", ["labels.csv", "-m", "given", "--given-tree", "out/given.nwk"]),
+    ],
+)
+def test_taxonomy_never_writes_over_an_input(name, arguments, tmp_path, capsys):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / name).write_text("mine")
+    (tmp_path / "link").symlink_to(tmp_path / "out" / name)
+    assert cli.main(["taxonomy", *arguments, "-o", "out"]) == 2
+    assert "write over its input" in capsys.readouterr().err
+    assert (tmp_path / "out" / name).read_text() == "mine"
 
 
 def test_a_closed_pipe_is_quiet():

@@ -1,4 +1,4 @@
-"""The `vistax` command. Only the chosen subcommand's module is imported."""
+"""The `vistax` command. A subcommand's module imports its libraries only when it runs."""
 
 import argparse
 import logging
@@ -6,19 +6,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
-from vistax.errors import UserError, did_you_mean
+from vistax.cli import init, place, predict, run, taxonomy
+from vistax.errors import UserError
 
-# Each is a module of this package, with `add_arguments(parser)` and `run(args) -> int`.
-COMMANDS = {
-    "run": "run the workflow; the arguments are Snakemake's",
-    "init": "write a commented config",
-    "predict": "classify images with a saved model",
-    "place": "fold new images into a taxonomy learned without labels",
-    "taxonomy": "draw a taxonomy from any classifier's mistakes",
-}
+# Each module has `add_arguments(parser)` and `run(args) -> int`, and its docstring is its help.
+COMMANDS = {"predict": predict, "run": run, "init": init, "place": place, "taxonomy": taxonomy}
 
 
 class Parser(argparse.ArgumentParser):
@@ -43,40 +37,30 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    name = argv[0] if argv else "--help"
-    if name in ("-h", "--help"):
-        print(_overview())
-        return 0
-    if name == "--version":
+    parser = Parser(prog="vistax", add_help=False, allow_abbrev=False)
+    parser.add_argument("-h", "--help", action="store_true", help="`vistax COMMAND -h` says more")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, module in COMMANDS.items():
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(name, help=summary, description=module.__doc__)
+        command.formatter_class, command.allow_abbrev = argparse.RawDescriptionHelpFormatter, False
+        module.add_arguments(command)
+
+    args, unknown = parser.parse_known_args(argv)
+    if args.command == "run":
+        args.forwarded = argv[1:]  # Snakemake parses them
+    elif unknown:
+        commands.choices.get(args.command, parser).error(f"{unknown[0]!r} is not expected here")
+    if args.version:
         from importlib.metadata import version
 
         print(f"vistax {version('vistax')}")
-        return 0
-    if name not in COMMANDS:
-        advice = did_you_mean(name, COMMANDS) or f" Choose from {', '.join(COMMANDS)}."
-        raise UserError(f"There is no command {name!r}.{advice}")
-
-    command = import_module(f"vistax.cli.{name}")
-    parser = Parser(
-        prog=f"vistax {name}",
-        description=command.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    command.add_arguments(parser)
-    if parser.get_default("forwarded") is None:
-        return command.run(parser.parse_args(argv[1:]))
-    # The command hands its arguments to another program, in order and unparsed.
-    parser.parse_args([word for word in argv[1:] if word in ("-h", "--help")])
-    return command.run(argparse.Namespace(forwarded=argv[1:]))
-
-
-def _overview() -> str:
-    commands = "".join(f"  {name:10}{summary}\n" for name, summary in COMMANDS.items())
-    return (
-        f"usage: vistax [--version] COMMAND ...\n\n{commands}\n"
-        "`vistax COMMAND --help` describes a command."
-    )
+    elif args.help or not args.command:
+        print(parser.format_help(), end="")
+    else:
+        return int(COMMANDS[args.command].run(args))
+    return 0
 
 
 def _show_log() -> None:

@@ -21,7 +21,6 @@ from vistax.workflow.bundle import ROOT, presets, profiles
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [TARGET ...] [OPTION ...] [--config KEY=VALUE ...]"
     parser.epilog = f"presets: {', '.join(presets())}\nprofiles: {', '.join(profiles())}"
-    parser.set_defaults(forwarded=[])
 
 
 def run(args: argparse.Namespace) -> int:

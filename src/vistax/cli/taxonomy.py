@@ -3,7 +3,7 @@
 import argparse
 import logging
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     from vistax.taxonomy.subset import read_subset
     from vistax.taxonomy.support import with_support
 
-    settings = _settings(args)
+    settings, outputs = _settings(args), _outputs(args)
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
 
     def check_width(count: int) -> None:
@@ -110,11 +110,22 @@ def run(args: argparse.Namespace) -> int:
         log.warning("No category is taken for another, so the tree is arbitrary")
     tables = enumerate(_resampled(full, replicates, generator(args.seed, "resample")), 1)
     tree = with_support(grown(full, 0), (grown(table, number) for number, table in tables))
-    _write(tree, confusion, folder, args)
+    _write(tree, confusion, outputs, args)
     if groups:
         agreement = triplet_agreement(tree, groups)
         print(f"Triplet agreement: {agreement:.3f}, on {len(groups)} categories (chance: 0.33)")
     return 0
+
+
+def _outputs(args: argparse.Namespace) -> list[Path]:
+    """The tree, its drawing, its page and the confused pairs. None may be one of the inputs."""
+    names = [f"{args.method}.{kind}" for kind in ("nwk", "pdf", "html")] + ["confused_pairs.tsv"]
+    outputs = [Path(args.output, name) for name in names]
+    inputs = filter(None, (args.file, args.groups, args.subset, args.given_tree))
+    for given, output in product(inputs, outputs):
+        if Path(given).exists() and output.exists() and output.samefile(given):
+            raise UserError(f"This would write over its input {given}. Choose another --output.")
+    return outputs
 
 
 def _check_size(method: str, count: int) -> None:
@@ -183,7 +194,9 @@ def _resampled(
         yield drawn
 
 
-def _write(tree: "Tree", confusion: "np.ndarray", folder: Path, args: argparse.Namespace) -> None:
+def _write(
+    tree: "Tree", confusion: "np.ndarray", outputs: list[Path], args: argparse.Namespace
+) -> None:
     from vistax.figures.dendrogram import draw_tree
     from vistax.figures.tree_page import write_page
     from vistax.tables import write_table
@@ -191,8 +204,7 @@ def _write(tree: "Tree", confusion: "np.ndarray", folder: Path, args: argparse.N
     from vistax.taxonomy.pairs import COLUMNS, most_confused
 
     title = f"{Path(args.file).name}: {args.method}" if args.title is None else args.title
-    newick, drawing, page = (folder / f"{args.method}.{kind}" for kind in ("nwk", "pdf", "html"))
-    pairs = folder / "confused_pairs.tsv"
+    newick, drawing, page, pairs = outputs
     try:
         write_newick(tree, newick)
         draw_tree(tree, drawing, title)
@@ -200,6 +212,7 @@ def _write(tree: "Tree", confusion: "np.ndarray", folder: Path, args: argparse.N
         write_table(pairs, most_confused(confusion, tree.names), COLUMNS)
     except OSError as error:
         raise UserError(
-            f"Cannot write {error.filename or folder} ({error.strerror}). Choose another --output."
+            f"Cannot write {error.filename or args.output} ({error.strerror}). "
+            "Choose another --output."
         ) from None
     print(f"A tree of {len(tree.names)} categories:", newick, drawing, page, pairs, sep="\n  ")
