@@ -104,3 +104,19 @@ def test_a_subset_is_a_list_or_a_table(file):
     assert read_subset(file(table([HEADING, *ROWS[:3]])), NAMES) == [1, 2, 3]
     with pytest.raises(UserError, match=r"line 2: there is no category 'pugs'.*'pug'"):
         read_subset(file("car\npugs\n"), NAMES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(((great_dane,pug)dog,('café_cat')other)animal,((car,bus)other,(tram)rail)thing);",
+        table([HEADING, *ROWS]),
+    ],
+)
+def test_groups_keep_the_users_names(file, text):
+    tree = read_given(file(text), NAMES)
+    assert tree.labels[:5] == NAMES
+    assert {
+        label: {NAMES[leaf] for leaf in tree.leaves(node)}
+        for node, label in enumerate(tree.labels[5:], 5)
+    } == {"dog": DOGS, "animal": DOGS | {"café_cat"}, "other": WHEELS, "": set(NAMES)}

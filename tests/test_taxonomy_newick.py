@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vistax.errors import UserError
-from vistax.taxonomy.newick import parse_newick, read_newick, write_newick
+from vistax.taxonomy.newick import lineages_as_newick, parse_newick, read_newick, write_newick
 from vistax.taxonomy.tree import Tree
 
 AWKWARD = ["<b>x</b>", "a,b;(c)'s", "a_b", "a b", " lead", "007", "1e5", "[x]", "a:1", "猫"]
@@ -128,3 +128,40 @@ def test_other_programs_spellings():
 def test_malformed_trees_are_explained(text, cause):
     with pytest.raises(UserError, match=re.escape(cause)):
         parse_newick(text, "t")
+
+
+def group_names(tree):
+    return {
+        tuple(tree.names[leaf] for leaf in tree.leaves(node)): tree.labels[node]
+        for node in range(len(tree.names), len(tree.children))
+    }
+
+
+@pytest.mark.parametrize("supported", [True, False])
+def test_names_of_groups_come_back_and_leave_support_readable(tmp_path, supported):
+    tree = random_tree([f"c{k}" for k in range(70)])
+    pool = ["", "95", "1/2", *AWKWARD, *BEYOND_BIOPYTHON]
+    inner = [pool[node % len(pool)] for node in range(70, len(tree.children))]
+    assert set(inner) == set(pool)
+    tree = replace(tree, labels=(*tree.names, *inner), support=tree.support if supported else None)
+    write_newick(tree, tmp_path / "tree.nwk")
+    back = read_newick(tmp_path / "tree.nwk", tree.names)
+    assert group_names(back) == group_names(tree)
+    assert branches(back) == biopython_branches(tmp_path / "tree.nwk") == branches(tree)
+
+
+def test_support_is_not_a_name_and_the_narrowest_name_is_kept():
+    tree = parse_newick("((((a,b))dogs,x)pets,((c,d)81.5/95,(e)lone)90)life;", "t", "abcde")
+    assert tree.labels[:5] == tuple("abcde")
+    assert {"".join(key): name for key, name in group_names(tree).items() if name} == {
+        "ab": "dogs",
+        "abcde": "life",
+    }
+    assert parse_newick("((a,b)0.9,c);", "t").labels is None
+
+
+def test_folders_name_their_groups_even_with_numbers():
+    text = lineages_as_newick({"a": ["2019", "7"], "b": ["2019", "7"], "c": ["2019"], "d": []})
+    tree = parse_newick(text, "t")
+    assert sorted(group_names(tree).values()) == ["", "2019", "7"]
+    assert tree.support is None

@@ -37,19 +37,23 @@ def read_given(path: str | Path, names: Sequence[str]) -> Tree:
     bracketed = text.lstrip().startswith(("(", "[")) and suffix not in (".csv", ".tsv")
     if bracketed or suffix in (".nwk", ".newick", ".tre", ".tree"):
         spellings = _spellings(names, parse_newick(text, str(path)).names, path)
-        return replace(parse_newick(text, str(path), spellings), names=tuple(names))
+        tree = parse_newick(text, str(path), spellings)
+        labels = tree.labels and (*names, *tree.labels[len(names) :])
+        return replace(tree, names=tuple(names), labels=labels)
 
     lineages = read_lineages(path, names)
     links: dict[Hashable, dict[Hashable, None]] = {}
+    group_names: dict[Hashable, str] = {}
     for category, spelling in enumerate(_spellings(names, lineages, path)):
         groups = tuple(filter(None, lineages[spelling]))
         # A group is known by its whole lineage, as "other" may occur under several parents.
         chain = [*(groups[:level] for level in range(len(groups) + 1)), category]
+        group_names |= zip(chain[1:], groups, strict=False)
         for parent, child in pairwise(chain):
             links.setdefault(parent, {})[child] = None
     ordered = {parent: list(children) for parent, children in links.items()}
     leaves: dict[Hashable, int] = {i: i for i in range(len(names))}
-    return Tree.from_links(names, (), ordered, leaves)
+    return Tree.from_links(names, (), ordered, leaves, labels=group_names)
 
 
 def read_groups(path: str | Path, names: Sequence[str] = ()) -> dict[str, str]:

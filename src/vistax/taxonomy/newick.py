@@ -3,6 +3,9 @@
 Biopython's writer recurses, and its reader passes over what it does not understand: of the
 unquoted `great dane` it keeps `dane`. So files are written and read here, in a form that Biopython
 reads too.
+
+Newick has one label for an inner node. It holds the support where there is any, and otherwise the
+group's name. A name that cannot stand there goes in a comment: `(pug,collie)0.95[&group=dogs]`.
 """
 
 import math
@@ -18,7 +21,7 @@ import numpy as np
 from vistax.errors import UserError
 from vistax.taxonomy.tree import Tree
 
-EXACT_NAME = "[&name="
+EXACT_NAME, GROUP_NAME = "[&name=", "[&group="
 TOKEN = re.compile(
     r"""(?P<mark>[(),;])
       | (?P<comment>\[[^\]]*\])
@@ -31,13 +34,13 @@ TOKEN = re.compile(
 
 
 def write_newick(tree: Tree, path: str | Path) -> None:
-    """Write the tree with its branch lengths, and its support as the inner nodes' labels."""
+    """Write the tree with its branch lengths, its support and the names of its groups."""
     texts: dict[int, str] = {}
     for node, below in enumerate(tree.children):
         if below:
             text = "(" + ",".join(texts.pop(child) for child in below) + ")"
-            if tree.support is not None and not np.isnan(tree.support[node]):
-                text += repr(float(tree.support[node]))
+            support = math.nan if tree.support is None else float(tree.support[node])
+            text += _group_label(tree.labels[node] if tree.labels else "", support)
         else:
             text = _label(tree.names[node])
         if tree.lengths is not None and node != tree.root:
@@ -54,7 +57,7 @@ def lineages_as_newick(lineages: Mapping[str, Sequence[str]]) -> str:
         for name in names:
             groups[lineages[name][depth] if len(lineages[name]) > depth else None].append(name)
         leaves = list(map(_label, groups.pop(None, [])))
-        below = [members(own, depth + 1) + _label(str(group)) for group, own in groups.items()]
+        below = [members(own, depth + 1) + _group_label(str(name)) for name, own in groups.items()]
         return f"({','.join(leaves + below)})"
 
     return members(list(lineages), 0) + ";\n"
@@ -68,7 +71,7 @@ def read_newick(path: str | Path, names: Sequence[str] | None = None) -> Tree:
 
 def parse_newick(text: str, source: str, names: Sequence[str] | None = None) -> Tree:
     """The tree in Newick `text`. `source` names it in error messages. Underscores are kept."""
-    links, labels, lengths = _nodes(text, source)
+    links, labels, lengths, groups = _nodes(text, source)
     leaf_nodes = [node for node, below in enumerate(links) if not below]
     if any(node not in labels for node in leaf_nodes):
         raise UserError(f"{source} has a leaf with no name. Name it, or remove the spare comma.")
@@ -80,7 +83,8 @@ def parse_newick(text: str, source: str, names: Sequence[str] | None = None) -> 
     if missing := [name for name in names if name not in leaf_named]:
         raise UserError(f"{source} has no leaf {missing[0]!r}. Build the tree again.")
     leaves = {leaf_named[name]: category for category, name in enumerate(names)}
-    tree = Tree.from_links(names, 0, dict(enumerate(links)), leaves, lengths or None)
+    groups = {node: label for node, label in labels.items() if not _is_support(label)} | groups
+    tree = Tree.from_links(names, 0, dict(enumerate(links)), leaves, lengths or None, groups)
     return replace(tree, support=_support(tree, links, labels, leaves))
 
 
@@ -101,14 +105,29 @@ def _label(name: str) -> str:
     return label
 
 
+def _group_label(name: str, support: float = math.nan) -> str:
+    """What follows a group's closing bracket."""
+    comment = GROUP_NAME + quote(name, safe="", errors="surrogatepass") + "]" if name else ""
+    if not math.isnan(support):
+        return repr(support) + comment
+    return _label(name) if name and not _is_support(name) else comment
+
+
+def _is_support(label: str) -> bool:
+    """Whether an inner label is a number, or several as in IQ-TREE's `81.5/95`."""
+    return all(math.isfinite(_number(part)) for part in label.split("/"))
+
+
 def _tokens(text: str) -> Iterator[tuple[str, str, int]]:
     for match in TOKEN.finditer(text):
         kind = str(match.lastgroup)
         yield kind, match[kind], match.start()
 
 
-def _nodes(text: str, source: str) -> tuple[list[list[int]], dict[int, str], dict[int, float]]:
-    """Each node's children, label and length. Parents come before children; the root is 0."""
+def _nodes(
+    text: str, source: str
+) -> tuple[list[list[int]], dict[int, str], dict[int, float], dict[int, str]]:
+    """Each node's children, label, length and group comment. The root is 0; parents come first."""
 
     def syntax_error(position: int, cause: str) -> UserError:
         line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
@@ -118,12 +137,15 @@ def _nodes(text: str, source: str) -> tuple[list[list[int]], dict[int, str], dic
     links: list[list[int]] = [[]]
     labels: dict[int, str] = {}
     lengths: dict[int, float] = {}
+    groups: dict[int, str] = {}
     open_nodes: list[int] = []
     node, ended = 0, False
     for kind, value, position in _tokens(text):
         if kind == "comment":
             if value.startswith(EXACT_NAME) and "%" in value and node in labels:
                 labels[node] = unquote(value[len(EXACT_NAME) : -1], errors="surrogatepass")
+            elif value.startswith(GROUP_NAME):
+                groups[node] = unquote(value[len(GROUP_NAME) : -1], errors="surrogatepass")
         elif ended:
             raise syntax_error(position, "there is more after the tree's semicolon. Keep one tree.")
         elif kind in ("quoted", "bare") and node not in labels and node not in lengths:
@@ -156,7 +178,7 @@ def _nodes(text: str, source: str) -> tuple[list[list[int]], dict[int, str], dic
         raise syntax_error(len(text.rstrip()), "the tree ends with a '(' still open. Add the ')'.")
     if not links[0] and not (ended and labels):
         raise UserError(f"{source} holds no Newick tree. One looks like ((cat,dog),car);")
-    return links, labels, lengths
+    return links, labels, lengths, groups
 
 
 def _number(text: str) -> float:

@@ -22,6 +22,7 @@ class Tree:
     children: tuple[tuple[int, ...], ...]
     lengths: np.ndarray | None = None  # (nodes,) of the branch above each node
     support: np.ndarray | None = None  # (nodes,) from 0 to 1; NaN where there is none
+    labels: tuple[str, ...] | None = None  # (nodes,) a leaf's name, a group's, or empty text
 
     @classmethod
     def from_links(
@@ -31,17 +32,20 @@ class Tree:
         links: Mapping[Key, Sequence[Key]],
         leaves: Mapping[Key, int],
         lengths: Mapping[Key, float] | None = None,
+        labels: Mapping[Key, str] | None = None,
     ) -> "Tree":
         """Build a Tree from one whose nodes are named by any hashable keys.
 
         `links` gives each inner node's children, and `leaves` each leaf's category. Leaves that
         it does not mention are cut off, and a node that is left with one child is bypassed.
+        Of the `labels` along such a chain, the narrowest is kept.
         """
         top_down = [root]
         for key in top_down:
             top_down.extend(links.get(key, ()))
         children: list[tuple[int, ...]] = [()] * len(names)
         branch_lengths = np.zeros(2 * len(names))
+        node_labels = list(names)
         number = dict(leaves)
         for key in reversed(top_down):
             below = tuple(number[child] for child in links.get(key, ()) if child in number)
@@ -50,11 +54,15 @@ class Tree:
             elif below:
                 number[key] = len(children)
                 children.append(below)
+                node_labels.append("")
+            if labels and below:
+                node_labels[number[key]] = node_labels[number[key]] or labels.get(key, "")
             if lengths is not None and key in number:
                 branch_lengths[number[key]] += lengths.get(key, 0.0)
         branch_lengths[len(children) - 1] = 0.0
         kept = None if lengths is None else branch_lengths[: len(children)]
-        return cls(tuple(names), tuple(children), kept)
+        labelled = tuple(node_labels) if any(node_labels[len(names) :]) else None
+        return cls(tuple(names), tuple(children), kept, labels=labelled)
 
     @property
     def root(self) -> int:
