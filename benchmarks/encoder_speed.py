@@ -1,7 +1,17 @@
-"""DINOv2 from file to vector, against a plain float32 loop over the transformers library."""
+"""DINOv2 from file to vector, against a plain float32 loop over the transformers library.
 
+With VISTAX_BASELINE set to the `src` folder of a checkout whose DINOv2 runs on torch, such as
+commit 08280c3, that version's default is measured too.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.util import find_spec
+from multiprocessing import get_context
 
 import numpy as np
 from harness import print_table, started, timed
@@ -11,9 +21,16 @@ from vistax.features import hub
 from vistax.features.extract import extract
 
 IMAGES, ROUNDS = 16, 3
+SIDES = (224, 154, 112, 84)
+ONE_IMAGE = """
+import sys
+from vistax.features import hub
+from vistax.features.extract import extract
+list(extract("dinov2", {"precision": "auto"}, hub.fetch("facebook/dinov2-small"), sys.argv[1:]))
+"""
 
 
-def plain_loop(folder, batch):
+def plain_loop(folder):
     import torch
     from transformers import AutoImageProcessor, AutoModel
 
@@ -21,44 +38,92 @@ def plain_loop(folder, batch):
     processor, model = AutoImageProcessor.from_pretrained(folder), AutoModel.from_pretrained(folder)
 
     @torch.inference_mode()
-    def vectors(paths):
+    def vectors(side, batch, paths):
+        sizes = {"size": {"shortest_edge": side * 256 // 224}, "crop_size": side}
         rows = []
         for start in range(0, len(paths), batch):
             pictures = [Image.open(path).convert("RGB") for path in paths[start : start + batch]]
-            rows.append(model(**processor(pictures, return_tensors="pt")).pooler_output)
+            rows.append(model(**processor(pictures, return_tensors="pt", **sizes)).pooler_output)
         return torch.nn.functional.normalize(torch.cat(rows)).numpy()
 
     return vectors
 
 
+def ours(encoder, settings, paths, threads=1):
+    return np.array(list(extract("dinov2", settings, encoder, paths, threads)))
+
+
+def baseline(source):
+    """A process that imports vistax from `source`. It stays alive, so as to take turns with us."""
+    sys.path.insert(0, source)  # a spawned process starts with its parent's path
+    pool = ProcessPoolExecutor(1, get_context("spawn"))
+    pool.submit(int).result()
+    sys.path.remove(source)
+    return pool
+
+
+def in_turns(contenders):
+    """Each one's best CPU seconds, and its vectors. The first turn also loads and warms up."""
+    best, vectors = dict.fromkeys(contenders, np.inf), {}
+    for _ in range(ROUNDS):
+        for name, contender in contenders.items():
+            seconds, vectors[name] = contender()
+            best[name] = min(best[name], seconds)
+    return best, vectors
+
+
+def speed_rows(side, paths, encoder, plain, older):
+    runs = {f"`transformers`, batches of {n}": partial(plain, side, n) for n in (1, 8)}
+    for precision in ("float32", "auto"):
+        settings = {"precision": precision, "side": side}
+        runs[f"`precision={precision}`"] = partial(ours, encoder, settings)
+    contenders = {name: partial(timed, run, paths) for name, run in runs.items()}
+    if older and side == SIDES[0]:  # it takes no other side
+        job = timed, ours, encoder, {"precision": "auto"}, paths
+        contenders["the baseline's default"] = lambda: older.submit(*job).result()
+    best, vectors = in_turns(contenders)
+    slower, peer = sorted(list(best)[:2], key=best.get, reverse=True)
+    del best[slower]
+    for name, seconds in best.items():
+        cosines = (vectors[name] * vectors["`precision=float32`"]).sum(axis=1)
+        speeds = f"{len(paths) / seconds:.1f}", f"{best[peer] / seconds:.2f}x"
+        yield side, name, *speeds, f"{cosines.mean():.4f}", f"{cosines.min():.4f}"
+
+
+def gain_of_two_threads(encoder, paths):
+    best = {1: np.inf, 2: np.inf}
+    for threads in [1, 2] * ROUNDS:
+        start = time.perf_counter()
+        ours(encoder, {"precision": "auto"}, paths, threads)
+        best[threads] = min(best[threads], time.perf_counter() - start)
+    return best[1] / best[2]
+
+
+def seconds_to_first_vector(path, **variables):
+    """The CPU time of a new process that describes one image."""
+    before = os.times()
+    command = [sys.executable, "-c", ONE_IMAGE, path]
+    subprocess.run(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | variables, check=True)
+    return sum(os.times()[2:4]) - sum(before[2:4])  # the children's user and system time
+
+
 def main(bench):
     paths = [files[0] for files in bench.categories("caltech256").values()][:IMAGES]
     encoder = hub.fetch("facebook/dinov2-small")
-    folder = hub.folder_of(**encoder)
-    contenders = {f"`transformers`, batches of {n}": plain_loop(folder, n) for n in (1, 8)}
-    for precision in ("float32", "auto"):
-        ours = partial(extract, "dinov2", {"precision": precision}, encoder)
-        contenders[f"vistax, `precision={precision}`"] = ours
-    best, vectors = dict.fromkeys(contenders, np.inf), {}
-    for _ in range(ROUNDS):  # the first also loads and warms up
-        for name, contender in contenders.items():
-            seconds, vectors[name] = timed(lambda run: np.array(list(run(paths))), contender)
-            best[name] = min(best[name], seconds)
-    peer = min(list(contenders)[:2], key=best.get)
+    plain = plain_loop(hub.folder_of(**encoder))
+    source = os.environ.get("VISTAX_BASELINE")
+    older = baseline(source) if source else None
     print_table(
-        f"{len(paths)} images of {bench.title('caltech256')} on one thread, "
-        f"the best of {ROUNDS} turns each.",
-        ["", "images/s", "speed", "least cosine with the plain loop"],
-        [
-            [
-                name,
-                f"{len(paths) / seconds:.1f}",
-                f"{best[peer] / seconds:.1f}x",
-                f"{(vectors[name] * vectors[peer]).sum(axis=1).min():.4f}",
-            ]
-            for name, seconds in best.items()
-        ],
+        f"{len(paths)} images of {bench.title('caltech256')} on one thread, the best of {ROUNDS} "
+        "turns each. Cosines are with `precision=float32` at the same side.",
+        ["side", "", "images/s", "speed", "mean cosine", "least cosine"],
+        [row for side in SIDES for row in speed_rows(side, paths, encoder, plain, older)],
     )
+    print(f"Two threads are {gain_of_two_threads(encoder, paths):.2f} times as fast as one.")
+    print(f"A new process has its first vector in {seconds_to_first_vector(paths[0]):.2f} s.")
+    if source:
+        print(f"The baseline takes {seconds_to_first_vector(paths[0], PYTHONPATH=source):.2f} s.")
+    print()
 
 
 if __name__ == "__main__":
@@ -66,4 +131,4 @@ if __name__ == "__main__":
         if find_spec("torch"):
             main(bench)
         else:
-            print("Skipped: it needs `make install-pretrained`.\n")
+            print("Skipped: its peer needs `make install-pretrained`.\n")
