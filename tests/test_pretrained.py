@@ -66,15 +66,9 @@ def tiny_model(kind, folder):
         ),
         # Saved with its usual three quarters masked; the answer is that of the whole picture.
         "mae": lambda: (t.ViTMAEModel(t.ViTMAEConfig(**TINY, **SQUARE)), unmasked),
-        "dinov3": lambda: (
-            t.DINOv3ViTModel(t.DINOv3ViTConfig(**TINY, **SQUARE)),
-            lambda m, x: m(x).pooler_output,
-        ),
     }[kind]()
     model.save_pretrained(folder)
-    family = "DINOv3ViT" if kind == "dinov3" else "ViT"  # the first exists only for torchvision
-    size = {"height": 32, "width": 32}
-    processor = {"image_processor_type": f"{family}ImageProcessor", "size": size}
+    processor = {"image_processor_type": "ViTImageProcessor", "size": {"height": 32, "width": 32}}
     (folder / "preprocessor_config.json").write_text(json.dumps(processor))
     return model, output
 
@@ -111,7 +105,7 @@ def test_dinov2_gives_the_same_vectors_at_each_side_by_the_gpus_route(paths):
 
 
 @pytest.mark.pretrained
-@pytest.mark.parametrize("kind", ["vit", "resnet", "clip", "mae", "dinov3"])
+@pytest.mark.parametrize("kind", ["vit", "resnet", "clip", "mae"])
 def test_other_kinds_of_encoder_load_from_a_folder(paths, tmp_path, kind):
     model, output = tiny_model(kind, tmp_path)
     found = ImageFeatures(str(tmp_path), precision="float32").fit_transform(paths)
@@ -125,6 +119,26 @@ def test_every_precision_works_on_any_processor(paths, tmp_path, kind, precision
     model, output = tiny_model(kind, tmp_path)
     found = ImageFeatures(str(tmp_path), precision=precision).fit_transform(paths)
     np.testing.assert_allclose(found, plain_loop(tmp_path, model, paths, output), atol=0.02)
+
+
+@pytest.mark.pretrained
+def test_dinov3_needs_no_torchvision(paths, tmp_path):
+    import torch
+    import transformers as t
+
+    torch.manual_seed(0)
+    model = t.DINOv3ViTModel(t.DINOv3ViTConfig(**TINY, **SQUARE)).eval()
+    model.save_pretrained(tmp_path)
+    processor = {"image_processor_type": "DINOv3ViTImageProcessorFast", "crop_size": None}
+    processor |= {"do_center_crop": None, "size": {"height": 32, "width": 32}}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(processor))
+    # Its own processor: to floats, then an antialiased bilinear resize, then ImageNet's statistics.
+    pixels = torch.tensor(np.array(Image.open(paths[0]).convert("RGB"))).permute(2, 0, 1) / 255
+    small = torch.nn.functional.interpolate(pixels[None], (32, 32), mode="bilinear", antialias=True)
+    mean, deviation = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    expected = torch.nn.functional.normalize(model((small - mean) / deviation).pooler_output)
+    found = ImageFeatures(str(tmp_path), precision="float32").fit_transform(paths[:1])
+    np.testing.assert_allclose(found, expected.detach(), atol=1e-3)
 
 
 @pytest.mark.pretrained

@@ -34,7 +34,7 @@ def require_torch() -> None:
     if not (find_spec("torch") and find_spec("transformers")):
         raise UserError(
             "Encoders other than dinov2 need torch and transformers: run `make install-pretrained` "
-            "in the checkout, or `pip install torch torchvision transformers`."
+            "in the checkout, or `pip install torch transformers`."
         )
 
 

@@ -18,6 +18,11 @@ from vistax.features.int8 import use_int8
 
 LONGEST_SHAPE = 16  # to 1; processors enlarge the shorter side, whatever becomes of the longer
 REPEATABLE = 1e-4  # how far two outputs for one picture may be apart, as a share of their length
+DINOV3_PROCESSOR = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
+PROCESSOR_STEPS = {
+    *("do_resize", "size", "resample", "do_center_crop", "crop_size"),
+    *("do_rescale", "rescale_factor", "do_normalize", "image_mean", "image_std"),
+}
 
 
 class TorchNetwork:
@@ -40,6 +45,9 @@ class TorchNetwork:
             self._check_repeatable()
         except (UserError, MemoryError):
             raise
+        except ImportError as error:  # a few models need timm or torchvision, and say so
+            detail = " ".join(str(error).split())[:300]
+            raise UserError(f"{encoder!r} needs another library: {detail}") from None
         except Exception as error:  # each kind of model fails in its own way
             detail = " ".join(str(error).split())[:200]
             raise UserError(
@@ -50,9 +58,7 @@ class TorchNetwork:
             transformers.logging.set_verbosity(verbosity)
 
     def _load(self, folder: str) -> None:
-        self.processor = transformers.AutoImageProcessor.from_pretrained(
-            folder, trust_remote_code=False, backend="pil"
-        )
+        self.processor = _processor(folder)
         on_cpu = self.device.type == "cpu"
         model, report = transformers.AutoModel.from_pretrained(
             folder,
@@ -144,6 +150,18 @@ class Dinov2OnGpu(Dinov2):
         as_they_are = {"do_resize": False, "do_center_crop": False}
         inputs = [self.network.processed(picture, **as_they_are) for picture in pictures]
         return self.network.run(inputs, threads)
+
+
+def _processor(folder: str) -> Any:
+    """The model's own image processor, on Pillow."""
+    plain = transformers.ViTImageProcessorPil
+    saved, _ = plain.get_image_processor_dict(folder)
+    if str(saved.get("image_processor_type")).startswith("DINOv3ViT"):
+        # transformers has this one only for torchvision, but its steps are those of ViT's.
+        return plain(**DINOV3_PROCESSOR | {k: v for k, v in saved.items() if k in PROCESSOR_STEPS})
+    return transformers.AutoImageProcessor.from_pretrained(
+        folder, trust_remote_code=False, backend="pil"
+    )
 
 
 def _stop_masking(model: Any) -> None:
