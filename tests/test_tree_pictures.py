@@ -1,10 +1,10 @@
 import io
-import os
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
+from browser import chromium, visit  # noqa: F401
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -123,45 +123,13 @@ def test_a_thumbnail_keeps_shape_and_colour(tmp_path):
     np.testing.assert_allclose(small.getpixel((9, 9)), (0, 0, 255), atol=4)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    webdriver = pytest.importorskip("selenium.webdriver")
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if not program or not shutil.which("chromedriver"):
-        pytest.skip("Chromium and its driver are not installed")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    for flag in f"{flags} disable-component-update disable-sync window-size=1200,800".split():
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
-
-
-class Page:
-    def __init__(self, browser, path):
-        self.browser = browser
-        browser.get(path.as_uri())
-
-    def one(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def each(self, selector, field="textContent"):
-        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e[arguments[1]])"
-        return self.browser.execute_script(script, selector, field)
-
-
 @pytest.fixture
-def show(browser, tmp_path):
+def show(visit, tmp_path):  # noqa: F811
     def show(tree, *arguments):
         write_page(tree, tmp_path / "tree.html", *arguments)
-        return Page(browser, tmp_path / "tree.html")
+        return visit(tmp_path / "tree.html")
 
-    yield show
-    assert browser.get_log("browser") == []  # no error, and no request that the page refused
+    return show
 
 
 def test_on_the_page_names_stay_text(show):
@@ -176,7 +144,7 @@ def test_folding_and_unfolding(show):
     page = show(TREE, None)
     page.one(".fork[title^='4 categories']").click()
     assert page.each(".row .name") == [*NAMES[:2], "4 categories"]
-    page.browser.switch_to.active_element.send_keys(" ")
+    page.driver.switch_to.active_element.send_keys(" ")
     assert page.each(".row .name") == list(NAMES)
     page.one("#fold").click()
     page.one(".group").click()
@@ -209,7 +177,7 @@ def test_a_huge_deep_tree_starts_folded_and_can_be_searched(show):
     page.one("#search").send_keys("080\n")
     assert page.each("#status") == ["2 of 12, Enter for the next"]
     assert page.each(".chosen .name") == ["kind 0800"]
-    box = page.browser.execute_script(
+    box = page.driver.execute_script(
         "return arguments[0].getBoundingClientRect()", page.one(".chosen")
     )
     assert 0 < box["top"] < 600
