@@ -1,7 +1,6 @@
 """Twins planted in each collection: how many are found, what else is joined, and the time."""
 
 import itertools
-import tracemalloc
 
 import numpy as np
 from harness import print_table, started, timed
@@ -66,11 +65,7 @@ def growth(pictures, scratch):
     many = np.load(scratch / "many.npy", mmap_mode="r")
     for size in (size for size in SIZES if size <= len(many)):
         seconds, _ = timed(among_pictures, many[:size])
-        tracemalloc.start()
-        among_pictures(many[:size])
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        yield [f"{size:,}", f"{seconds:.1f}", f"{1e3 * seconds / size:.2f}", f"{peak / 1e6:.0f}"]
+        yield [f"{size:,}", f"{seconds:.1f}", f"{1e3 * seconds / size:.2f}"]
 
 
 if __name__ == "__main__":
@@ -93,6 +88,6 @@ if __name__ == "__main__":
         )
         print_table(
             "The search alone, on a shuffle of those pictures, turned and mirrored.",
-            ["images", "CPU seconds", "ms an image", "peak MB allocated"],
+            ["images", "CPU seconds", "ms an image"],
             growth(np.random.default_rng(0).permutation(pictures), bench.scratch),
         )
