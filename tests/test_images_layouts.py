@@ -243,3 +243,10 @@ def test_batches_get_a_note_only_when_they_are_taken_for_categories(tmp_path):
 def test_a_split_inside_the_categories_gets_a_note(tmp_path):
     source = make(tmp_path, [f"{c}/{part}/1.jpg" for c in "ab" for part in ("train", "test")])
     assert "parts above the categories" in doubts_about_level(source, "top")[0]
+
+
+def test_a_table_of_labels_raises_no_doubt_about_the_level(tmp_path):
+    (tmp_path / "a.jpg").touch()
+    (tmp_path / "_classes.csv").write_text("filename,cat,dog\na.jpg,1,0\n")
+    assert doubts_about_level(str(tmp_path)) == []
+    assert doubts_about_level(str(tmp_path / "_classes.csv")) == []

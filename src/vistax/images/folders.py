@@ -9,6 +9,7 @@ from vistax.images.categories import Layout, Place, category_names, deepest_layo
 from vistax.images.entry import MASK, Entry, Level
 from vistax.images.files import contents, walk_folders
 from vistax.images.given_split import given_split
+from vistax.images.label_files import label_files
 from vistax.images.masks import MaskFinder, masks_under
 from vistax.images.wrong_level import (
     check_deepest_level,
@@ -63,6 +64,8 @@ def folder_lineages(root: str) -> dict[str, tuple[str, ...]]:
 
 def doubts_about_level(root: str, level: Level = "top") -> list[str]:
     """Notes on a folder that is accepted, but would make as much sense at another level."""
+    if not os.path.isdir(root) or label_files(root, preferred=False)[0]:  # noqa: PTH112
+        return []  # a table gives the categories
     reading = _read(root, level)
     if level == "deepest":
         return doubts_about_deepest(reading.training)
