@@ -18,6 +18,7 @@ rule experiments:
 # Flat accuracy against training size.
 use rule stage as ntrain_curve with:
     input:
+        train=plan.main.path(TRAIN),
         tables=plan.files(experiments.accuracies_by_ntrain),
     output:
         table="results/ntrain_curve.tsv",

@@ -2,7 +2,7 @@
 
 from scipy import sparse
 
-from vistax.experiments.accuracies import generality, most_confused_apart
+from vistax.experiments.accuracies import generality, tested_look_alikes
 from vistax.tables import read_table, write_table
 from vistax.workflow.stages import loading
 from vistax.workflow.stages.job import Job
@@ -10,7 +10,7 @@ from vistax.workflow.stages.job import Job
 
 def main(job: Job) -> None:
     splits, chosen = list(map(read_table, job.input.predictions)), job.settings["look_alikes"]
+    names = loading.training_images(job).names
     if not chosen:
-        names = loading.training_images(job).names
-        chosen = most_confused_apart(sparse.load_npz(job.input.confusion[0]), names)
-    write_table(job.output["table"], generality(splits, chosen))
+        chosen = tested_look_alikes(splits, sparse.load_npz(job.input.confusion[0]), names)
+    write_table(job.output["table"], generality(splits, chosen, names))

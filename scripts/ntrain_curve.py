@@ -1,10 +1,12 @@
 """Stack the flat accuracies, with any published ones beside them."""
 
-from vistax.experiments.accuracies import with_published
+from vistax.experiments.accuracies import with_largest_category, with_published
 from vistax.tables import read_table, write_table
+from vistax.workflow.stages import loading
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     rows = [row for table in job.input.tables for row in read_table(table)]
-    write_table(job.output["table"], with_published(rows, job.settings["published"]))
+    placed = with_largest_category(rows, loading.training_images(job).sizes)
+    write_table(job.output["table"], with_published(placed, job.settings["published"]))

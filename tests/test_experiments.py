@@ -42,7 +42,7 @@ def one_vs_all_accuracy(categories):
 
 
 def test_pairwise_svms_vote_as_libsvm_does_and_the_dag_follows_its_margins():
-    peer, ours = libsvm().fit(KERNEL, LABELS), Pairwise.fit(KERNEL, CATEGORIES, SVM["svm_c"])
+    peer, ours = libsvm().fit(KERNEL, LABELS), Pairwise.fit(KERNEL, LABELS, SVM["svm_c"])
     assert (ours.vote(MATCHES) == peer.predict(MATCHES)).mean() > 0.98
     margins = np.zeros((len(TEST), CATEGORIES, CATEGORIES))
     margins[:, *np.triu_indices(CATEGORIES, 1)] = peer.decision_function(MATCHES)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from vistax.classify.model import Engine, Model, batches
+from vistax.errors import UserError
 
 FALSE_POSITIVE_RATES = np.union1d([0.001, 0.002, 0.005], np.arange(101) / 100)
 
@@ -44,33 +45,43 @@ def log_odds(scores: np.ndarray) -> np.ndarray:
 
 
 def curves(scores: np.ndarray, truth: np.ndarray) -> Curves:
+    """A category without a test image has no curve, and gets NaN."""
     from sklearn.metrics import auc, roc_curve
 
-    rates, areas = [], []
-    for category, own in enumerate(scores):
-        fpr, tpr, _ = roc_curve(truth == category, own)
+    if len(tested := np.unique(truth)) < 2:
+        raise UserError("ROC curves need test images of two categories or more: add images.")
+    rates = np.full((len(scores), len(FALSE_POSITIVE_RATES)), np.nan)
+    areas = np.full(len(scores), np.nan)
+    for category in tested:
+        fpr, tpr, _ = roc_curve(truth == category, scores[category])
         # Where the curve rises straight up, this gives the top of the step.
-        rates.append(np.interp(FALSE_POSITIVE_RATES, fpr, tpr))
-        areas.append(auc(fpr, tpr))
-    return {"rates": np.array(rates), "auc": np.array(areas)}
+        rates[category], areas[category] = np.interp(FALSE_POSITIVE_RATES, fpr, tpr), auc(fpr, tpr)
+    return {"rates": rates, "auc": areas}
 
 
 def auc_table(names: Sequence[str], splits: Sequence[Curves]) -> list[dict[str, Any]]:
-    areas = np.transpose([split["auc"] for split in splits])
     return [
-        {"category": name, "splits": len(splits), **_mean_and_range("auc", own)}
-        for name, own in zip(names, areas, strict=True)
+        {"category": name, "splits": len(areas), **_mean_and_range("auc", areas)}
+        for name, areas, _ in _tested(names, splits)
     ]
 
 
 def curve_table(names: Sequence[str], splits: Sequence[Curves]) -> Iterator[dict[str, Any]]:
     """Curves are averaged vertically: at each rate of false positives."""
-    for category, row in enumerate(auc_table(names, splits)):
-        about = {key: row[key] for key in ("splits", "auc")}
-        tpr = np.transpose([split["rates"][category] for split in splits])
-        for fpr, own in zip(FALSE_POSITIVE_RATES, tpr, strict=True):
+    for name, areas, rates in _tested(names, splits):
+        about = {"splits": len(areas), "auc": round(float(areas.mean()), 6)}
+        for fpr, own in zip(FALSE_POSITIVE_RATES, rates.T, strict=True):
             point = {"false_positive_rate": fpr, **_mean_and_range("true_positive_rate", own)}
-            yield {"category": row["category"], **point, **about}
+            yield {"category": name, **point, **about}
+
+
+def _tested(
+    names: Sequence[str], splits: Sequence[Curves]
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each tested category's name, with its areas and curves in the splits that tested it."""
+    for k, name in enumerate(names):
+        if own := [split for split in splits if not np.isnan(split["auc"][k])]:
+            yield name, np.array([s["auc"][k] for s in own]), np.array([s["rates"][k] for s in own])
 
 
 def _mean_and_range(name: str, values: np.ndarray) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """Tables that the flat classifier's answers on the test images give without further fitting."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
@@ -10,12 +11,13 @@ from scipy import sparse
 
 from vistax.errors import UserError, did_you_mean
 
+log = logging.getLogger(__name__)
 Predictions = Sequence[Mapping[str, str]]  # one split's rows, with `category` and `predicted`
 PAIRS = 6
 
 
 def with_published(
-    rows: Sequence[Mapping[str, str]], published: Mapping[str, Mapping[str, float]]
+    rows: Sequence[Mapping[str, Any]], published: Mapping[str, Mapping[str, float]]
 ) -> Iterator[dict[str, Any]]:
     """Each source gets a column, which is empty at the training sizes that it did not report."""
     for row in rows:
@@ -23,6 +25,15 @@ def with_published(
             **row,
             **{f"published: {by}": own.get(row["ntrain"]) for by, own in published.items()},
         }
+
+
+def with_largest_category(
+    rows: Sequence[Mapping[str, Any]], sizes: np.ndarray
+) -> Sequence[Mapping[str, Any]]:
+    """On a curve, ntrain=all lies at the size of the largest category, so that gets a column."""
+    if all(row["ntrain"] != "all" for row in rows):
+        return rows
+    return [{**row, "largest_category": sizes.max()} for row in rows]
 
 
 def _answers(splits: Sequence[Predictions]) -> dict[str, Counter[str]]:
@@ -66,13 +77,33 @@ def most_confused_apart(confusion: sparse.csr_array, names: Sequence[str]) -> li
     return [names[number] for number in firsts + seconds] or list(names[: 2 * PAIRS])
 
 
-def generality(splits: Sequence[Predictions], chosen: Sequence[str]) -> Iterator[dict[str, Any]]:
-    """These rows and columns of the test confusion matrix. An empty `taken_for` is any other."""
+def tested_look_alikes(
+    splits: Sequence[Predictions], confusion: sparse.csr_array, names: Sequence[str]
+) -> list[str]:
+    """`most_confused_apart`, among the categories that have test images."""
+    answers = _answers(splits)
+    kept = [number for number, name in enumerate(names) if name in answers]
+    return most_confused_apart(confusion[kept][:, kept], [names[number] for number in kept])
+
+
+def generality(
+    splits: Sequence[Predictions], chosen: Sequence[str], names: Sequence[str] = ()
+) -> Iterator[dict[str, Any]]:
+    """These rows and columns of the test confusion matrix. An empty `taken_for` is any other.
+
+    `names` lists all categories. A chosen one that has no test image is left out.
+    """
     answers = _answers(splits)
     for name in chosen:
-        if name not in answers:
-            advice = did_you_mean(name, answers) or " Correct or remove the name."
+        if name not in (names or answers):
+            advice = did_you_mean(name, names or answers) or " Correct or remove the name."
             raise UserError(f"look_alikes: {name!r} is not a category.{advice}")
+    if answers.keys().isdisjoint(chosen):
+        raise UserError("None of look_alikes has a test image: name larger categories, or none.")
+    if untested := [name for name in chosen if name not in answers]:
+        log.warning("Too small to test, so left out of look_alikes: %s.", ", ".join(untested))
+    chosen = [name for name in chosen if name in answers]
+    for name in chosen:
         counts = {other: answers[name][other] for other in chosen}
         counts[""] = answers[name].total() - sum(counts.values())
         for other, count in counts.items():

@@ -80,7 +80,7 @@ def compare_detectors(
     rng: np.random.Generator,
 ) -> tuple[dict[str, np.ndarray], list[dict[str, Any]]]:
     """Each detector's scores for the test `vectors`, and a row of its costs."""
-    ntrain = objects.images.sizes.max()
+    ntrain = int(np.median(objects.images.sizes))  # as much clutter as a usual category has
     few = Clutter(clutter.rows[:ntrain], clutter.vectors[:ntrain])
     detectors = {
         "two_class": Detector(gate.scores, 1, len(gate.model.terms), len(clutter.rows)),

@@ -45,8 +45,10 @@ def rate_rows(scores: pd.DataFrame, costs: pd.DataFrame) -> Iterator[dict[str, A
 def roc_rows(splits: list[pd.DataFrame], rates: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """The corners of each detector's curve: the mean over splits at each false alarm rate."""
     for detector, own in rates.groupby("detector", sort=False):
-        found = np.array([found_by_false_alarms(*_scores(table, detector)) for table in splits])
-        count = found.shape[1] - 1
+        curves = [found_by_false_alarms(*_scores(table, detector)) for table in splits]
+        # Twins of training images are not tested, so splits may differ in their clutter images.
+        count = min(map(len, curves)) - 1
+        found = np.array([each[np.arange(count + 1) * (len(each) - 1) // count] for each in curves])
         repeated = ["auc", *RATES, "relative_time", "classifiers_per_image"]
         summary = {key: None if own[key].hasnans else round(own[key].mean(), 6) for key in repeated}
         summary |= {"clutter_tested": count, "splits": len(splits)}

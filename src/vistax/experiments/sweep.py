@@ -29,10 +29,10 @@ Point = tuple[int, int, int]  # trials, and a category's images that each holds 
 def points(ntrain: int, settings: LearningSettings) -> list[tuple[str, Point]]:
     """What is varied, and where. The others stay as they are set, as far as images allow."""
     trials, nver = settings["trials"], min(settings["nver"], ntrain - 1)
-    spare = ntrain - nver
-    kept = min(TRAINED_ON, spare) if settings["nskip"] is None else spare - settings["nskip"]
+    available, nskip = ntrain - nver, settings["nskip"]
+    kept = min(TRAINED_ON, available) if nskip is None else max(1, available - nskip)
     held = sorted({nver, *(count for count in HELD_OUT if count < ntrain)})
-    sizes = sorted({kept, spare, *(count for count in TRAINING if count < spare)})
+    sizes = sorted({kept, available, *(count for count in TRAINING if count < available)})
     return [
         *(("trials", (count, nver, kept)) for count in sorted({trials, *TRIALS})),
         *(("nver", (trials, count, min(kept, ntrain - count))) for count in held),
@@ -47,17 +47,23 @@ def sweep_rows(
     settings: LearningSettings,
     seed: int,
 ) -> Iterator[dict[str, Any]]:
-    """A row for each point, with spectral groups. More trials add to the fewer."""
+    """A row for each point, with spectral groups. More trials add to the fewer.
+
+    Where categories are uneven, a row's `nskip` and `trained_on` are those of the median category
+    among the ones that can hold an image out.
+    """
     labels, learner, engine = training.images.labels, training.learner, training.engine()
     rows, count = np.arange(len(labels)), int(labels.max()) + 1
-    ntrain = max(2, int(np.median(training.images.sizes)))
-
-    flattered = training.images.labels_were_seen.any()
+    sizes = training.images.sizes
+    ntrain = int(np.median(sizes[sizes > 1])) if sizes.max() > 1 else 2
+    # As in the main job: unless nskip is set, a large category trains on no more than the others.
+    before_skipping = sizes[labels] if settings["nskip"] is None else ntrain
+    labels_were_seen = training.images.labels_were_seen.any()
 
     @cache
     def trial(number: int, nver: int, kept: int) -> tuple[Trial, float]:
         start, rng = time.thread_time(), generator(seed, "trial", number)
-        done = run_trial(training, nver, ntrain - nver - kept, rng)
+        done = run_trial(training, nver, before_skipping - nver - kept, rng)
         return done, time.thread_time() - start
 
     @cache
@@ -81,7 +87,7 @@ def sweep_rows(
             "accuracy": round(right[passed].mean(), 6) if passed.any() else None,
             "realised_leakage": round(passed.mean(), 6),
             "accuracy_of_all": round(right.mean(), 6),
-            "training_accuracy": None if flattered else round(held_right.mean(), 6),
+            "training_accuracy": None if labels_were_seen else round(held_right.mean(), 6),
             "largest_group": round(np.bincount(sides).max() / count, 6),
             "seconds": round(sum(seconds), 5),
         }

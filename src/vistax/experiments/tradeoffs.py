@@ -88,9 +88,9 @@ def _variants(
     if count > MAX_PAIRED:
         log.warning("Pairwise SVMs are left out above %d categories.", MAX_PAIRED)
         return
-    seconds, pairs = _clocked(partial(Pairwise.fit, kernel, count, penalty))
+    seconds, pairs = _clocked(partial(Pairwise.fit, kernel, labels, penalty))
     svms, weights = count * (count - 1) // 2, int(np.count_nonzero(pairs.coef))
-    support = int(np.count_nonzero(pairs.coef.any(axis=1)))
+    support = int(np.count_nonzero(pairs.coef.any(axis=0)))
     yield Variant("scheme", "one_vs_one", seconds, [pairs.vote], svms, support, weights)
     yield Variant(
         "scheme", "dag", seconds, [pairs.descend], count - 1, support, 2 * weights / count

@@ -13,6 +13,9 @@ PUBLISHED = "published: "
 
 def draw(table: str, title: str) -> Figure:
     rows = read_frame(table, text=["features", "classifier"])
+    if uses_all := "largest_category" in rows:
+        largest = rows["largest_category"]
+        rows["ntrain"] = rows["ntrain"].mask(rows["ntrain"] == "all", largest).astype(int)
     figure = Figure()
     axes = figure.subplots()
     ours = plain(f"{rows['features'][0]}, {rows['classifier'][0]}", 50)
@@ -22,7 +25,8 @@ def draw(table: str, title: str) -> Figure:
     for key, colour, marker in zip(sources, COLOURS[1:], "s^Dv<>", strict=False):
         points = rows.groupby("ntrain")[key].first()
         axes.plot(points, marker, color=colour, mfc="none", ms=6, label=plain(key, 60))
-    axes.set(xlabel="training images per category", ylabel="accuracy (mean recall)")
+    note = ", at most (the last point is all of them)" * uses_all
+    axes.set(xlabel=f"training images per category{note}", ylabel="accuracy (mean recall)")
     if rows["ntrain"].max() > 50 * rows["ntrain"].min():
         log_scale(axes, "x")
     else:

@@ -59,12 +59,16 @@ def read_table(path: str | Path) -> list[dict[str, str]]:
 
 
 def read_frame(path: str | Path, text: Sequence[str] = ()) -> "pd.DataFrame":
-    """The table as a data frame: the `text` columns as they are, all others as numbers."""
+    """The table as a data frame: the `text` columns as they are, all others as numbers, but for
+    the value `all` of `ntrain`."""
     import pandas as pd  # a third of a second, which most jobs do not need
 
     frame = pd.DataFrame(read_table(path), dtype=object)
     for column in frame.columns.difference(text):
-        frame[column] = pd.to_numeric(frame[column].replace("nan", ""))
+        if column == "ntrain" and (frame[column] == "all").any():
+            frame[column] = [size if size == "all" else int(size) for size in frame[column]]
+        else:
+            frame[column] = pd.to_numeric(frame[column].replace("nan", ""))
     return frame
 
 

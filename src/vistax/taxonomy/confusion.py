@@ -21,7 +21,7 @@ class Trial(NamedTuple):
 
 
 def run_trial(
-    training: TrainingSet, nver: int, nskip: int | None, rng: np.random.Generator
+    training: TrainingSet, nver: int, nskip: int | np.ndarray | None, rng: np.random.Generator
 ) -> Trial:
     """Of each category's images, drop `nskip`, hold out `nver` and train on the rest.
 
