@@ -11,6 +11,8 @@ from vistax.figures.series import (
     legend_in_rows,
     mean_with_band,
     method_keys,
+    trained_on,
+    training_sizes,
 )
 from vistax.tables import read_frame
 
@@ -19,7 +21,7 @@ def draw(table: str, title: str) -> Figure:
     rows = read_frame(table, text=["method"])
     if rows.empty:
         raise UserError("No image was passed down a branch: add a larger value to leakage.")
-    sizes = sorted(rows["ntrain"].unique())
+    sizes = training_sizes(rows)
     figure = Figure(figsize=(6.2, 4))
     axes = figure.subplots()
     for (method, ntrain), series in rows.groupby(["method", "ntrain"], sort=False):
@@ -34,7 +36,13 @@ def draw(table: str, title: str) -> Figure:
         )
     axes.set(xlabel="leakage", ylabel="correct, of the images passed down", xlim=(0, 1.02))
     axes.grid()
-    figure.suptitle(heading(title, rows, "the root's decisions"), fontsize=9)
-    size_keys = dash_keys([f"ntrain {ntrain}" for ntrain in sizes])
+    details, size_keys = ["the root's decisions"], []
+    if len(sizes) == 1:
+        details.append(trained_on(rows))
+    else:
+        size_keys = dash_keys(
+            ["all images" if n == "all" else f"{n:,} per category" for n in sizes]
+        )
+    figure.suptitle(heading(title, rows, *details), fontsize=9)
     legend_in_rows(figure, method_keys(rows["method"].unique()), size_keys)
     return figure

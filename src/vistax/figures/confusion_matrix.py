@@ -9,7 +9,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
 from vistax.figures.palette import COLOURS
-from vistax.figures.series import METHOD_NAMES, PAGE_WIDTH, heading
+from vistax.figures.series import METHOD_NAMES, PAGE_WIDTH, heading, trained_on
 from vistax.figures.text import plain
 from vistax.tables import read_frame
 
@@ -37,7 +37,7 @@ def draw(table: str, title: str) -> Figure:
         axes.set(title=METHOD_NAMES[method], xlabel="taken for", ylabel="true category")
     label = "share of held-out training images\n(correct answers not shown)"
     figure.colorbar(image, ax=figure.axes, label=label, shrink=0.8 / lines, extend="max")
-    figure.suptitle(heading(title, rows, f"ntrain {rows['ntrain'].max()}"), fontsize=9)
+    figure.suptitle(heading(title, rows, trained_on(rows)), fontsize=9)
     keys = [
         Rectangle((0, 0), 1, 1, fill=False, ec=colour, lw=width, label=label)
         for label, _, colour, width in reversed(OUTLINES)

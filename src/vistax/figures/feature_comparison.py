@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from vistax.figures.palette import COLOURS, GREY
-from vistax.figures.series import heading
+from vistax.figures.series import heading, trained_on
 from vistax.figures.text import plain
 from vistax.tables import read_frame
 
@@ -44,7 +44,7 @@ def draw(table: str, title: str) -> Figure:
 
     for axes in (accuracy, storage):
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0)
-    figure.suptitle(heading(title, rows, f"ntrain {rows['ntrain'].iloc[0]}"))
+    figure.suptitle(heading(title, rows, trained_on(rows)))
     return figure
 
 

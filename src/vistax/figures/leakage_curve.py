@@ -17,6 +17,8 @@ from vistax.figures.series import (
     log_scale,
     mean_with_band,
     method_keys,
+    size_label,
+    training_sizes,
 )
 from vistax.tables import read_frame
 
@@ -29,7 +31,7 @@ def draw(table: str, title: str) -> Figure:
     rows = read_frame(table, text=["method"])
     # Against flat as timed in the same job: jobs run at different times, or on different nodes.
     rows["speed"] = rows["images_per_second"] / rows["flat_images_per_second"]
-    sizes, depths = sorted(rows["ntrain"].unique()), sorted(rows["depth"].unique())
+    sizes, depths = training_sizes(rows), sorted(rows["depth"].unique())
     figure = Figure(figsize=(PAGE_WIDTH, 0.75 + 2.4 * len(sizes)))
     strips = figure.subfigures(len(sizes), 1, squeeze=False)[:, 0]
     for strip, ntrain in zip(strips, sizes, strict=True):
@@ -37,7 +39,9 @@ def draw(table: str, title: str) -> Figure:
         for axes, (x, y) in zip(strip.subplots(1, 3), PANELS, strict=True):
             _panel(axes, own, x, y, depths)
         speed = float(f"{own['flat_images_per_second'].mean():.2g}")
-        strip.suptitle(f"ntrain {ntrain}; flat scores {speed:,.10g} images a second", fontsize=8)
+        strip.suptitle(
+            f"{size_label(ntrain)}; flat scores {speed:,.10g} images a second", fontsize=8
+        )
     figure.suptitle(heading(title, rows, f"{rows['categories'].max():,} categories"), fontsize=9)
     methods = method_keys(rows["method"].unique())
     others = [*dash_keys([f"depth {d}" for d in depths]), Line2D([], [], label="flat", **FLAT)]

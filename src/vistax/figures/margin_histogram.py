@@ -5,7 +5,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from vistax.figures.palette import COLOURS
-from vistax.figures.series import METHOD_NAMES, PAGE_WIDTH, heading
+from vistax.figures.series import METHOD_NAMES, PAGE_WIDTH, heading, trained_on
 from vistax.tables import read_frame
 
 
@@ -30,8 +30,6 @@ def draw(table: str, title: str) -> Figure:
             )
         meaning = "margin" if own["group"].max() == 2 else "lead of the best branch (< 0: wrong)"
         axes.set(title=METHOD_NAMES[method], xlabel=meaning, ylabel="test images")
-    figure.suptitle(
-        heading(title, rows, "the root's margins", f"ntrain {rows['ntrain'].max()}"), fontsize=9
-    )
+    figure.suptitle(heading(title, rows, "the root's margins", trained_on(rows)), fontsize=9)
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=min(len(keys), 4))
     return figure

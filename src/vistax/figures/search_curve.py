@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from vistax.figures.leakage_curve import FLAT
 from vistax.figures.palette import COLOURS, GREY
-from vistax.figures.series import PAGE_WIDTH, legend_in_rows, log_scale
+from vistax.figures.series import PAGE_WIDTH, legend_in_rows, log_scale, size_label, training_sizes
 from vistax.figures.text import plain
 from vistax.tables import read_frame
 
@@ -25,7 +25,7 @@ CHOSEN = Line2D([], [], ls="none", marker="o", ms=8, mfc="none", mec="black", la
 
 def draw(table: str, title: str) -> Figure:
     rows = read_frame(table, text=["strategy", "setting"])
-    sizes = sorted(rows["ntrain"].unique())
+    sizes = training_sizes(rows)
     figure = Figure(figsize=(PAGE_WIDTH, 0.8 + 2.7 * len(sizes)))
     for pair, ntrain in zip(
         figure.subplots(len(sizes), 2, sharey="row", squeeze=False), sizes, strict=True
@@ -36,7 +36,7 @@ def draw(table: str, title: str) -> Figure:
         own["speed"] = flat / 1000 * own["images_per_second"] / own["flat_images_per_second"]
         for axes, x in zip(pair, PANELS, strict=True):
             _panel(axes, own, x)
-        pair[0].set_ylabel(f"accuracy, ntrain {ntrain}")
+        pair[0].set_ylabel(f"accuracy, with\n{size_label(ntrain)}")
     count = f"{rows['categories'].max():,} categories"
     splits = rows["split"].nunique()
     spread = "one split" if splits == 1 else f"a line for each of {splits} splits"

@@ -1,5 +1,6 @@
 """How a series looks, so that it looks the same in every figure."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -25,6 +26,7 @@ METHOD_NAMES = {
 }
 METHOD_COLOURS = dict(zip(METHOD_NAMES, (*COLOURS, GREY), strict=True))
 PAGE_WIDTH = 7.0  # inches across two columns, so that text prints at its stated size
+HEADING_WIDTH = 70  # characters that fit across the narrowest figure
 
 
 def dashes(index: int, count: int) -> Any:
@@ -88,8 +90,30 @@ def log_scale(axes: Axes, which: str, steps: Sequence[float] = (1, 2, 5)) -> Non
     axis.set_minor_formatter(NullFormatter())
 
 
+def training_sizes(rows: pd.DataFrame) -> list[int | str]:
+    """The table's values of `ntrain`, from the smallest up. The text `all` is the largest."""
+    return sorted(set(rows["ntrain"]), key=lambda size: math.inf if size == "all" else size)
+
+
+def size_label(ntrain: int | str) -> str:
+    if ntrain == "all":
+        return "all training images"
+    return f"{ntrain:,} training image{'s' * (ntrain != 1)} per category"
+
+
+def trained_on(rows: pd.DataFrame) -> str:
+    """For the heading of a table that has one training size."""
+    return size_label(training_sizes(rows)[-1])
+
+
 def heading(title: str, rows: pd.DataFrame, *details: str) -> str:
     """The data's title, with what the lines and bands stand for."""
     splits = rows["split"].nunique()
     spread = "one split" if splits == 1 else f"mean and range of {splits} splits"
-    return "; ".join([plain(title, 50), *details, spread])
+    return titled(title, *details, spread)
+
+
+def titled(title: str, *details: str) -> str:
+    """The data's title and the details, which get a second line if one would be too long."""
+    name, rest = plain(title, 50), "; ".join(details)
+    return f"{name}; {rest}" if len(name) + len(rest) <= HEADING_WIDTH else f"{name}\n{rest}"

@@ -6,7 +6,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from vistax.figures.palette import COLOURS
-from vistax.figures.series import PAGE_WIDTH, heading, legend_in_rows, log_scale, mean_with_band
+from vistax.figures.series import (
+    PAGE_WIDTH,
+    heading,
+    legend_in_rows,
+    log_scale,
+    mean_with_band,
+    trained_on,
+)
 from vistax.tables import read_frame
 
 EXPERIMENTS = {"train_fraction": "train_fraction", "strip": "strip", "scheme": "multi-class scheme"}
@@ -51,5 +58,5 @@ def draw(table: str, title: str) -> Figure:
     panels[1, 0].set_ylabel("times plain one-vs-all")
     log_scale(panels[1, 0], "y")
     legend_in_rows(figure, [Line2D([], [], **style) for style in GAINS.values()])
-    figure.suptitle(heading(title, rows, f"ntrain {rows['ntrain'][0]}"), fontsize=9)
+    figure.suptitle(heading(title, rows, trained_on(rows)), fontsize=9)
     return figure
