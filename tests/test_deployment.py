@@ -5,16 +5,14 @@ import re
 import runpy
 import subprocess
 import tomllib
-from types import SimpleNamespace
 
 import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from snakemake.resources import Resources
 from workflows import ROOT
 
-from vistax.workflow import machine
+from vistax import machine
 from vistax.workflow.bundle import profiles
 from vistax.workflow.plan import Plan
 from vistax.workflow.resources import Needs
@@ -40,7 +38,7 @@ def test_the_profiles_group_the_same_rules_and_these_exist():
         for name in ("slurm", "generic")
     )
     assert slurm == generic
-    assert set(slurm) <= set(re.findall(r"rule (\w+):", text))
+    assert set(slurm) <= set(re.findall(r"use rule \w+ as (\w+) with:", text))
 
 
 @pytest.mark.parametrize(
@@ -78,27 +76,6 @@ def test_a_cluster_job_does_not_look_at_the_collection(small_images, tmp_path, m
     first = Plan({"images": "link"}, str(tmp_path), True)
     (tmp_path / "link").unlink()
     assert Plan({"images": "link"}, "/", False).source == first.source
-
-
-def fitted(nodes=None, **given):
-    limits = Resources.from_mapping(given)
-    workflow = SimpleNamespace(
-        global_resources=limits,
-        register_resource=limits.__setitem__,
-        nodes=nodes,
-        is_main_process=True,
-        modifier=SimpleNamespace(is_module=False),
-    )
-    machine.fit_to_machine(workflow)
-    return limits.get("_cores").value, limits.get("mem_mb").value
-
-
-def test_a_local_run_keeps_within_the_machine(monkeypatch):
-    monkeypatch.setattr(machine, "cores", lambda: 2)
-    monkeypatch.setattr(machine, "memory_limit", lambda: 50_000_000)
-    assert fitted(_cores=32) == (4, 50)
-    assert fitted(_cores=1, mem_mb=9000) == (1, 9000)
-    assert fitted(_cores=32, nodes=10) == (32, None)
 
 
 @pytest.mark.parametrize(

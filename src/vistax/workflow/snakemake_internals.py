@@ -37,7 +37,8 @@ def fit_to_machine(workflow: Any) -> None:
     """
     limits = workflow.global_resources
     on_cluster = workflow.nodes is not None
-    if on_cluster or not workflow.is_main_process or workflow.modifier.is_module:
+    is_module = workflow.modifier.parent_modifier is not None  # of a user's own workflow
+    if on_cluster or not workflow.is_main_process or is_module:
         return
     if limits.get("mem_mb").value is None:
         free = min(psutil.virtual_memory().available, memory_limit())
