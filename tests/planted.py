@@ -2,11 +2,24 @@
 
 import numpy as np
 
+from vistax.dataset.labelled import Dataset
+
 SVM = {"svm_c": 10.0, "branch_c": 3.0, "train_fraction": 1.0, "strip": 1e-4}
 
 
 def intersections(a, b):
     return np.array([np.minimum(row, b).sum(axis=1, dtype=float) for row in a])
+
+
+def dataset(labels, groups=None):
+    """Images with these category numbers, which stay the numbers of their names."""
+    groups = range(len(labels)) if groups is None else groups
+    return Dataset.of(
+        [
+            {"path": f"{k}.jpg", "category": f"c{label:05}", "group": str(group)}
+            for k, (label, group) in enumerate(zip(labels, groups, strict=True))
+        ]
+    )
 
 
 def histograms(categories, each, draw=0, length=150, count=120):
