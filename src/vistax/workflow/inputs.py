@@ -3,6 +3,7 @@
 from vistax.classify.training_set import kind_of
 from vistax.features.methods import learners_from_labels, members
 from vistax.taxonomy.trial_settings import REESTIMATING
+from vistax.workflow import limits
 from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan import Plan, Wildcards
 
@@ -16,6 +17,8 @@ def collection(plan: Plan, wildcards: Wildcards) -> list[str]:
 
 
 def image_list(plan: Plan, wildcards: Wildcards) -> str:
+    if wildcards.part == "test":
+        limits.require_unseen_test_images(plan, wildcards.split, wildcards.ntrain)
     lists = {"all": "results/images.tsv", "test": TEST, "train": TRAIN}
     return lists[wildcards.part].format(**wildcards)
 

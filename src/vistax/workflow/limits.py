@@ -40,6 +40,22 @@ def require_images_to_hold_out(ntrain: int | str) -> None:
         )
 
 
+def require_unseen_test_images(plan: Plan, split: int | str, ntrain: int | str) -> None:
+    """A test list avoids the training images of the largest `ntrain` in the settings, no more."""
+    if plan.source.has_own_split:
+        return
+    if split == "none":
+        raise UserError(
+            "With ntrain=all the model learns from every image, so none is left to test it on: "
+            "ask for results/flat_accuracy.tsv, which holds a fifth out, or set ntrain to a number."
+        )
+    if plan.ntrain != "all" and (ntrain == "all" or int(ntrain) > plan.ntrain):
+        raise UserError(
+            f"The test images are chosen for ntrain={plan.ntrain}, and a training set of "
+            f"ntrain={ntrain} would hold some of them: set ntrain={ntrain}."
+        )
+
+
 def require_method(plan: Plan, method: str, categories: int) -> None:
     largest = METHODS[method].largest
     if largest and categories > largest:
