@@ -10,10 +10,10 @@ from sklearn.tree import DecisionTreeClassifier
 from vistax.classify import adaboost
 from vistax.classify.metrics import accuracy
 from vistax.classify.stumps import passed
-from vistax.dataset.draws import number_categories
+from vistax.dataset.labelled import Dataset
 from vistax.features import fragments, miniature
 from vistax.settings.check import check_settings
-from vistax.tables import read_frame, read_table
+from vistax.tables import read_frame
 
 DEFAULTS = check_settings({}).model_dump()
 SPLITS, NTRAIN, PEER_ROUNDS = 20, 30, 500
@@ -66,13 +66,11 @@ def boosting(bench):
     targets = f"{run}/train.npy", f"{run}/test.npy"
     folder = bench.results("companions", "caltech101", *targets, ntrain=NTRAIN)
     train, test = (np.load(folder / target) for target in targets)
-    labels, truth = (
-        number_categories(read_table(folder / f"splits/split0/{name}.tsv"))[1]
-        for name in (f"train{NTRAIN}", "test")
-    )
+    images = Dataset.read(folder / f"splits/split0/train{NTRAIN}.tsv")
+    labels, truth = images.labels, images.read_test(folder / "splits/split0/test.tsv").labels
     rows, rounds = np.arange(len(labels)), DEFAULTS["boost_rounds"]
-    adaboost.Learner(train, {"boost_rounds": 1}).fit(rows, labels, np.random.default_rng(0))
-    ours = adaboost.Learner(train, DEFAULTS)
+    adaboost.AdaBoost(train, {"boost_rounds": 1}).fit(rows, labels, np.random.default_rng(0))
+    ours = adaboost.AdaBoost(train, DEFAULTS)
     seconds, model = timed(ours.fit, rows, labels, np.random.default_rng(0))
     answers = (passed(test, model.terms) @ model.coef + model.bias).argmax(axis=1)
     found = [(f"vistax, {rounds:,} stumps", seconds, answers)]

@@ -5,7 +5,7 @@ from harness import print_table, started, timed
 from opencv_sift import DEFAULTS, GRID, keypoints, opencv_descriptors
 
 from vistax.classify.metrics import accuracy
-from vistax.classify.svm import Learner
+from vistax.classify.svm import Svm
 from vistax.dataset.draws import random_ranks
 from vistax.features.pyramid import pyramid_histogram
 from vistax.features.sift import descriptors, pool_gradients
@@ -48,7 +48,7 @@ def vocabularies(paths):
 
 
 def accuracies(vectors, labels, always_trained):
-    learner, rng = Learner(match(vectors, vectors), DEFAULTS), np.random.default_rng(0)
+    learner, rng = Svm(match(vectors, vectors), DEFAULTS), np.random.default_rng(0)
     free = np.flatnonzero(~always_trained)
     for _ in range(SPLITS):
         test = free[random_ranks(labels[free], rng) >= NTRAIN - FOR_WORDS]

@@ -1,18 +1,16 @@
 """The notebook's claims beside our measurements, and the interest detectors."""
 
-from importlib.util import find_spec
-
 import numpy as np
 import pandas as pd
 from harness import mean_and_range, print_table, started
 
 from vistax.arrays import map_rows
-from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import number_categories
+from vistax.classify.training_set import OnMatch
+from vistax.dataset.labelled import Dataset
 from vistax.experiments.sweep import sweep_rows
 from vistax.seeds import generator
 from vistax.settings.check import check_settings
-from vistax.tables import read_frame, read_table
+from vistax.tables import read_frame
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.agreement import triplet_agreement
 from vistax.taxonomy.confusion import run_trial
@@ -39,21 +37,20 @@ def print_means(caption, rows, keys, columns):
 
 
 def split_of(results, split, **settings):
-    """The training set, the names, the labels, the test vectors and their labels."""
+    """The training set, the test vectors and their labels."""
     run, lists = results / f"runs/spm/split{split}/ntrain{NTRAIN}", results / f"splits/split{split}"
     settings |= {"classifier": "svm", "match": [("intersection", None)]}
     arrays = map_rows(run / "match/train.npy"), map_rows(run / "vectors/train.npy")
-    training = TrainingSet(*arrays, check_settings({}).model_dump() | settings)
-    names, labels = number_categories(read_table(lists / f"train{NTRAIN}.tsv"))
-    _, truth = number_categories(read_table(lists / "test.tsv"))
-    return training, names, labels, np.load(run / "vectors/test.npy"), truth
+    images = Dataset.read(lists / f"train{NTRAIN}.tsv")
+    training = OnMatch(images, *arrays, check_settings({}).model_dump() | settings)
+    return training, np.load(run / "vectors/test.npy"), images.read_test(lists / "test.tsv").labels
 
 
 def plain_confusion_sweep(results):
     rows = []
     for split in range(SPLITS):
-        training, _, *data = split_of(results, split, affinity="confusion")
-        rows += sweep_rows(training, *data, split)
+        training, *test = split_of(results, split, affinity="confusion")
+        rows += sweep_rows(training, *test, training.settings, split)
     return pd.DataFrame(rows)
 
 
@@ -61,13 +58,14 @@ def context(results):
     """Trees of the 37 categories, from trials among them alone and from trials among all."""
     group_of = {number: group for group, numbers in GROUPS.items() for number in numbers}
     for split in range(SPLITS):
-        training, names, labels, *_ = split_of(results, split)
+        training, *_ = split_of(results, split)
+        names, labels = training.images.names, training.images.labels
         groups = {name: group_of[int(name[:3])] for name in names if int(name[:3]) in group_of}
         chosen, rng = np.flatnonzero([name in groups for name in names]), generator(split)
         for among in (chosen, np.arange(len(names))):
-            rows = np.flatnonzero(np.isin(labels, among))
-            local, cut = np.searchsorted(among, labels[rows]), np.searchsorted(among, chosen)
-            trials = [run_trial(training.learner(), rows, local, 2, None, rng) for _ in range(25)]
+            own = training.only(np.flatnonzero(np.isin(labels, among)))
+            cut = np.searchsorted(among, chosen)
+            trials = [run_trial(own, 2, None, rng) for _ in range(25)]
             for kind in ("confusion", "rank"):
                 affinity = from_trials(trials, len(among), kind).toarray()[np.ix_(cut, cut)]
                 tree = build_tree("upgma", affinity, list(groups), rng, {})
@@ -97,7 +95,7 @@ def claims(bench):
 
 
 def detectors(bench, features):
-    config = {"features": features, "ntrain": 30, "splits": SPLITS}
+    config = {"features": features, "classifier": "svm", "ntrain": 30, "splits": SPLITS}
     results = bench.results(f"interest_{features}", "caltech101", "interest_rates.tsv", **config)
     rates = read_frame(results / "interest_rates.tsv", ["detector"])
     columns = ["auc", "found_at_10_percent", "found_at_1_percent", "classifiers_per_image"]
@@ -110,5 +108,4 @@ if __name__ == "__main__":
     with started(__doc__) as bench:
         claims(bench)
         detectors(bench, "spm")
-        if find_spec("transformers"):
-            detectors(bench, "dinov2")
+        detectors(bench, "dinov2")

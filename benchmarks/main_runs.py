@@ -5,11 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from vistax.arrays import map_rows, read_archive
-from vistax.classify.methods import make_engine, make_learner
 from vistax.classify.model import Model
-from vistax.dataset.draws import number_categories
+from vistax.classify.training_set import kind_of
+from vistax.dataset.labelled import Dataset
 from vistax.settings.model import Settings
-from vistax.tables import read_table
 
 # Each case's collection, features, classifier and kernel.
 CASES = {
@@ -42,6 +41,7 @@ class Run:
                 )
                 vectors = made / "vectors.npz"
             config |= {"features": "precomputed", "vectors": vectors}
+        config |= {"classifier": self.settings["classifier"]}
         images = None if self.case == "dinov2" else self.collection
         self.bench.results(self.name, images, *targets, ntrain=self.ntrain, **config)
 
@@ -51,20 +51,21 @@ class Run:
     def array(self, name):
         return map_rows((self.results / self.fit).parent / name)
 
-    def labelled(self, part):
-        return number_categories(read_table(self.results / f"splits/split{self.split}/{part}.tsv"))
-
     @cached_property
+    def images(self):
+        return Dataset.read(self.results / f"splits/split{self.split}/train{self.ntrain}.tsv")
+
+    @property
     def names(self):
-        return self.labelled(f"train{self.ntrain}")[0]
+        return list(self.images.names)
 
-    @cached_property
+    @property
     def labels(self):
-        return self.labelled(f"train{self.ntrain}")[1]
+        return self.images.labels
 
     @cached_property
     def truth(self):
-        return self.labelled("test")[1]
+        return self.images.read_test(self.results / f"splits/split{self.split}/test.tsv").labels
 
     @cached_property
     def test(self):
@@ -75,11 +76,15 @@ class Run:
         return Model.from_arrays(read_archive(self.file("flat.npz")))
 
     @cached_property
+    def training(self):
+        kind = kind_of(self.settings["classifier"])
+        arrays = self.array(kind.data_file), self.array(kind.scoring_file)
+        return kind(self.images, *arrays, self.settings, split=self.split)
+
+    @property
     def learner(self):
-        name = "match/train.npy" if self.kernel else "basis/coordinates.npy"
-        return make_learner(self.array(name), self.settings)
+        return self.training.learner
 
     @cached_property
     def engine(self):
-        name = "vectors/train.npy" if self.kernel else "basis/axes.npy"
-        return make_engine(self.array(name), self.settings)
+        return self.training.engine()

@@ -8,11 +8,13 @@ from harness import print_table, started, timed
 from search_peers import HEADER, blas, faiss_indexes, napkin, race
 from synthetic import hierarchy
 
-from vistax.classify.methods import make_engine
+from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
+from vistax.classify.training_set import make_engine
 from vistax.estimators import TaxonomyClassifier
+from vistax.features.scaling import scaled
 from vistax.indexes.cost import Tally
-from vistax.indexes.guided import Flat, Search
+from vistax.indexes.guided import Search
 
 NTRAIN, TESTS, TIMED = 10, 20_000, 4096
 MOST_FOR_NAPKIN = 1000  # categories; at 10,000, each of its settings takes minutes to train
@@ -25,15 +27,13 @@ def main(bench):
         seconds, fitted = timed(TaxonomyClassifier("lda").fit, training, labels)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         saved, option, count = fitted.predictor_.saved, fitted.search_, 10**levels
-        training, test = (
-            (v - fitted.origin_.astype("f4")) * fitted.scale_ for v in (training, test)
-        )
+        training, test = (scaled(vectors, saved.vocabulary) for vectors in (training, test))
         flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
         tally = Tally(flat.engine, count)
-        found = Search(flat, saved.tuned.indexes[option.index_number]).classify(
-            test, option.least, tally
+        found = Search(flat, saved.searches.indexes[option.index_number]).classify(
+            test, option.min_probability, tally
         )
-        by_flat, right = (accuracy(truth, f.categories) for f in (flat.classify(test), found))
+        by_flat, right = (accuracy(truth, f.best) for f in (flat.classify(test), found))
         rows.append(
             [
                 f"{count:,}",
@@ -52,7 +52,7 @@ def main(bench):
             peers.append(napkin(training, labels, lambda vectors: vectors, test[:TIMED]))
 
         def ours(vectors, predictor=fitted.predictor_):
-            return predictor.classify(vectors).categories
+            return predictor.classify(vectors).best
 
         races += [
             [f"{count:,}", *row] for row in race(ours, chain(*peers), test[:TIMED], truth[:TIMED])

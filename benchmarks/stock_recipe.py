@@ -11,11 +11,11 @@ from sklearn.cluster import KMeans
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from vistax.classify.methods import make_engine
+from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
-from vistax.classify.model import predict
-from vistax.classify.svm import Learner
-from vistax.dataset.draws import number_categories
+from vistax.classify.svm import Svm
+from vistax.classify.training_set import make_engine
+from vistax.dataset.labelled import Dataset
 from vistax.features.methods import FEATURES
 from vistax.features.pyramid import pyramid_histogram
 from vistax.features.vocabulary import ITERATIONS, SAMPLES_PER_WORD, sample_descriptors
@@ -59,9 +59,9 @@ def library(train, labels, test):
     vocabulary = spm.learn(described.__getitem__, labels, DEFAULTS, rng)
     vectors = np.array([spm.encode(each, vocabulary, DEFAULTS) for each in described])
     known, new = np.split(vectors, [len(train)])
-    model = Learner(match(known, known), DEFAULTS).fit(np.arange(len(train)), labels, rng)
+    model = Svm(match(known, known), DEFAULTS).fit(np.arange(len(train)), labels, rng)
     engine = make_engine(known, DEFAULTS | {"classifier": "svm", "match": [(spm.match, None)]})
-    return predict(engine, engine.compile(model), new)
+    return Flat(engine, model).classify(new).best
 
 
 def main(bench):
@@ -77,14 +77,11 @@ def main(bench):
     seconds = snakemake(work, "flat_accuracy.tsv", cores=1, images=images, ntrain=NTRAIN)
     score = float(read_table(work / "results/flat_accuracy.tsv")[0]["accuracy"])
     found = {"vistax, the workflow": (seconds, score)}
-    lists = [
-        read_table(work / f"results/splits/split0/{n}.tsv") for n in (f"train{NTRAIN}", "test")
-    ]
-    labels, truth = (number_categories(rows)[1] for rows in lists)
-    train, test = ([row["path"] for row in rows] for rows in lists)
+    train = Dataset.read(work / f"results/splits/split0/train{NTRAIN}.tsv")
+    test = train.read_test(work / "results/splits/split0/test.tsv")
     for name, recipe in (("vistax, the library", library), ("stock recipe", stock_recipe)):
-        seconds, answers = timed(recipe, train, labels, test)
-        found[name] = seconds, accuracy(truth, answers)
+        seconds, answers = timed(recipe, train.paths, train.labels, test.paths)
+        found[name] = seconds, accuracy(test.labels, answers)
     print_table(
         f"{bench.title('caltech101')}, the first {NTRAIN + NTEST} images of {len(categories)} "
         f"categories, ntrain={NTRAIN}, one split.",

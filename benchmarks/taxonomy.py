@@ -17,6 +17,7 @@ from vistax.seeds import generator
 from vistax.settings.model import AFFINITIES
 from vistax.taxonomy.affinity import Evidence
 from vistax.taxonomy.agreement import triplet_agreement
+from vistax.taxonomy.confusion import read_trial
 from vistax.taxonomy.given import read_groups
 from vistax.taxonomy.methods import build_tree
 
@@ -42,11 +43,12 @@ def affinities(run, splits):
     trials = [f"{run.fit}/confusion/trial{k}.npz" for k in range(run.settings["trials"])]
     scoring = [f"{run.fit}/flat_accuracy.tsv"] * (run.case == "sift")
     run.make(*trials, *scoring, splits=splits)
+    done = [read_trial(run.results / path) for path in trials]
     for name in AFFINITIES:
         if name != "kernel" or run.kernel:
-            paths = [f"{run.fit}/../match/train.npy"] if name == "kernel" else trials
-            paths = [os.path.normpath(run.results / path) for path in paths]
-            yield name, Evidence(paths, run.labels, run.settings | {"affinity": name}).affinity()
+            kernel = run.training.data if name == "kernel" else None
+            evidence = Evidence(run.images, run.settings | {"affinity": name}, done, kernel)
+            yield name, evidence.affinity()
 
 
 def cascade_figures(run, tree, test_kernel):
