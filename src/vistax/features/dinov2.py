@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from vistax.errors import UserError
 from vistax.features.graph_cache import cached_graph
 from vistax.features.onnx_session import open_session
-from vistax.progress import mapped
+from vistax.features.threads import on_threads
 
 WEIGHTS, CONFIG, PROCESSOR = "model.safetensors", "config.json", "preprocessor_config.json"
 RESIZED_SIDE, FULL_SIDE, PATCH = 256, 224, 14
@@ -110,7 +110,7 @@ class Dinov2OnCpu(Dinov2):
 
     def _outputs(self, pictures: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
         # One image is enough work for a core, and no image can then affect another's rounding.
-        return list(mapped(self._output, pictures, min(threads, len(pictures)) or 1, "images"))
+        return on_threads(self._output, pictures, threads)
 
     def _output(self, picture: np.ndarray) -> np.ndarray:
         grid = len(picture) // PATCH

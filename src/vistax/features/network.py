@@ -21,6 +21,7 @@ from vistax.features.hub import folder_of, require_torch
 from vistax.features.methods import Description
 from vistax.features.names import SHORT_NAMES
 from vistax.features.pictures import Picture, from_pictures
+from vistax.features.threads import on_threads
 from vistax.images.decode import UnreadableImage
 from vistax.progress import mapped, tracked
 
@@ -52,16 +53,21 @@ def describe(
     paths: Sequence[Picture], settings: NetworkSettings, threads: int
 ) -> Iterator[Description | UnreadableImage]:
     """The network's output for each image."""
+    if not paths:
+        return iter(())
+    network = load(settings["encoder"], settings["revision"], settings["precision"])
 
-    def descriptions() -> Iterator[Description | UnreadableImage]:
-        for start in range(0, len(paths), CHUNK):
-            network = load(settings["encoder"], settings["revision"], settings["precision"])
-            found = read(network, paths[start : start + CHUNK], threads)
-            readable = [each for each in found if not isinstance(each, UnreadableImage)]
-            outputs = iter(network.run(readable, threads, settings.get("side")))
-            yield from (x if isinstance(x, UnreadableImage) else [next(outputs)] for x in found)
+    def described(chunk: Sequence[Picture], threads: int) -> list[Description | UnreadableImage]:
+        found = read(network, chunk, threads)
+        readable = [each for each in found if not isinstance(each, UnreadableImage)]
+        outputs = iter(network.run(readable, threads, settings.get("side")))
+        return [each if isinstance(each, UnreadableImage) else [next(outputs)] for each in found]
 
-    return tracked(descriptions(), len(paths), "images")
+    if isinstance(network, Dinov2OnCpu):  # each thread takes an image from file to vector
+        return mapped(lambda image: described([image], 1)[0], paths, threads, "images")
+    chunks = (paths[start : start + CHUNK] for start in range(0, len(paths), CHUNK))
+    descriptions = (each for chunk in chunks for each in described(chunk, threads))
+    return tracked(descriptions, len(paths), "images")
 
 
 def read(
@@ -73,7 +79,7 @@ def read(
         side = _side_for_dinov2(image) if isinstance(network, Dinov2) else DECODED_SIDE
         return next(from_pictures(network.prepare, [image], side, True, 1))
 
-    return list(mapped(prepared, paths, threads, "images"))
+    return on_threads(prepared, paths, threads)
 
 
 def _side_for_dinov2(image: Picture) -> int:
