@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vistax.errors import UserError
 from vistax.images.files import walk_pictures
+from vistax.images.given_split import PARTS
 from vistax.images.label_column import USUAL_COLUMN
 from vistax.images.survey import Selection, check_names
 from vistax.seeds import stable_hash
@@ -29,7 +30,13 @@ def list_pictures(source: str, selection: Selection) -> dict[str, str]:
         if not is_folder or selection.column != USUAL_COLUMN:
             raise
         entries = []  # folders that make no labelled collection still hold pictures
-    labels |= {entry.path: entry.category for entry in entries if entry.category or not is_folder}
+    for path, category, *_ in entries:
+        # The labelled rules take a lone train/ for a category. Here its subfolders are the labels.
+        is_lone_part = category.casefold() in PARTS and Path(path).is_relative_to(
+            Path(source, category)
+        )
+        if not is_folder or (category and not is_lone_part):
+            labels[path] = category
     masks = {entry.path for entry in entries if entry.reason}
     check_names(source, Selection(selection.exclude), set(labels.values()))
     wanted = (path for path in sorted(labels) if labels[path] not in selection.exclude)
@@ -44,8 +51,11 @@ def list_pictures(source: str, selection: Selection) -> dict[str, str]:
 
 
 def _top_folder(relative: str) -> str:
-    folder, separator, _ = relative.lstrip(os.sep).partition(os.sep)
-    return folder if separator else ""
+    """The first folder of a path, or the second where the first is a part of a split."""
+    *folders, _ = relative.lstrip(os.sep).split(os.sep, 2)
+    if len(folders) == 2 and folders[0].casefold() in PARTS:
+        return folders[1]
+    return folders[0] if folders else ""
 
 
 def require_enough(count: int, where: str) -> None:
