@@ -12,14 +12,21 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def small_images(tmp_path_factory):
+def demo_images(tmp_path_factory):
+    """The whole demo. Read-only."""
+    folder = tmp_path_factory.mktemp("demo") / "all"
+    draw_demo(folder, seed=0)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_images(demo_images, tmp_path_factory):
     """Twelve demo images of each of eight categories, four from each planted half. Read-only."""
-    whole, folder = tmp_path_factory.mktemp("demo") / "all", tmp_path_factory.mktemp("images")
-    draw_demo(whole, seed=0)
+    folder = tmp_path_factory.mktemp("images")
     for name in CATEGORIES[::4]:
         (folder / name).mkdir()
-        for image in sorted((whole / name).iterdir())[:12]:
-            image.rename(folder / name / image.name)
+        for image in sorted((demo_images / name).iterdir())[:12]:
+            shutil.copy(image, folder / name)
     return folder
 
 

@@ -4,15 +4,16 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from planted import histograms
+from planted import dataset, histograms
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import mutual_info_score
 from sklearn.neighbors import NearestCentroid
 
 from vistax.classify import adaboost, tan
-from vistax.classify.methods import CLASSIFIERS, make_engine, make_learner, require_small_enough
-from vistax.classify.model import predict
+from vistax.classify.flat import Flat
+from vistax.classify.methods import require_small_enough
+from vistax.classify.training_set import OnBasis, kind_of, make_engine
 from vistax.errors import UserError
 
 NAMES = ("adaboost", "logistic", "nearest_mean", "tan")
@@ -22,8 +23,8 @@ SETTINGS = {"boost_rounds": 400, "logistic_c": 100.0, "match": [("intersection",
 def fitted(name, vectors, labels, branch=False, **more):
     """The learner, its model and its engine. Coordinates are along the histograms' own axes."""
     settings = SETTINGS | {"classifier": name} | more
-    on_axes = CLASSIFIERS[name].reads == "basis"
-    learner = make_learner(np.sqrt(vectors) if on_axes else vectors, settings)
+    data = np.sqrt(vectors) if kind_of(name) is OnBasis else vectors
+    learner = kind_of(name)(dataset(labels), data, None, settings).learner
     fit = learner.fit_branch if branch else learner.fit
     model = fit(np.arange(len(labels)), labels, np.random.default_rng(0))
     return learner, model, make_engine(None, settings)
@@ -34,7 +35,7 @@ def test_new_images_are_classified_and_every_way_of_scoring_agrees(name):
     vectors, labels = histograms(6, 40, length=60, count=600)
     learner, model, engine = fitted(name, vectors, labels)
     unseen, truth = histograms(6, 20, draw=1, length=60, count=600)
-    assert (predict(engine, engine.compile(model), unseen) == truth).mean() > 0.8
+    assert (Flat(engine, model).classify(unseen).best == truth).mean() > 0.8
 
     images, groups = np.array([7, 100, 7, 230]), np.array([0, 1, 1, 0])
     expected, codes = learner.scores(model, images), engine.encode(vectors)

@@ -5,6 +5,7 @@ import re
 import runpy
 import subprocess
 import tomllib
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -64,8 +65,9 @@ def test_the_generic_profile_tells_a_jobs_state(tmp_path, squeue, sacct, verdict
 def test_needs_rise_with_the_input_and_on_a_retry(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plan = Plan({"classifier": "svm"}, str(tmp_path), True)
-    plan.categories = 256
-    for need in (Needs(plan).memory("fitting"), Needs(plan).minutes("fitting")):
+    plan.categories, plan.source = 256, replace(plan.source, category_sizes=[80] * 256)
+    needs = Needs(plan)("fitting")
+    for need in (needs["mem_mb"], needs["runtime"]):
         assert need({"ntrain": "50"}, 1) > need({"ntrain": "10"}, 1)
         assert need({"ntrain": "50"}, 3) == 4 * need({"ntrain": "50"}, 1)
 

@@ -1,16 +1,18 @@
 """The curves and sweeps, against scikit-learn, direct counts and planted structure."""
 
+import json
+
 import numpy as np
 import pytest
 import yaml
-from planted import SVM, histograms, intersections
+from planted import SVM, dataset, histograms, intersections
 from scipy import sparse
 from sklearn.metrics import confusion_matrix, recall_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 from workflows import ROOT
 
-from vistax.classify.training_set import TrainingSet
+from vistax.classify.training_set import OnMatch
 from vistax.errors import UserError
 from vistax.experiments import accuracies
 from vistax.experiments.category_count import category_counts, draw_rows
@@ -28,7 +30,7 @@ KERNEL = intersections(VECTORS, VECTORS).astype(np.float32)
 MATCHES = intersections(TEST, VECTORS).astype(np.float32)
 SETTINGS = check_settings({"trials": 3, "depth": 2, "exact": True}).model_dump()
 SETTINGS |= {"classifier": "svm", "match": [("intersection", None)]}
-TRAINING = TrainingSet(KERNEL, VECTORS, SETTINGS)
+TRAINING = OnMatch(dataset(LABELS), KERNEL, VECTORS, SETTINGS)
 
 
 def libsvm():
@@ -68,7 +70,9 @@ def test_the_tradeoffs_start_from_plain_one_vs_all_and_count_what_they_drop():
 
 
 def test_a_draw_of_categories_is_classified_as_if_there_were_no_others():
-    rows = draw_rows(TRAINING, LABELS, TEST, TRUTH, [2, 5, 8], np.random.default_rng(3))
+    rows = draw_rows(
+        TRAINING, TEST, TRUTH, SETTINGS | {"ncat": [2, 5, 8]}, np.random.default_rng(3)
+    )
     order = np.argsort(np.random.default_rng(3).permutation(CATEGORIES))
     for count, row in zip([2, 5, 8], rows, strict=True):
         assert row["ncat"] == count
@@ -93,13 +97,13 @@ def test_a_sweep_varies_one_setting_and_never_uses_more_images_than_there_are(nt
 
 
 def test_enough_trials_find_the_planted_halves_and_test_labels_shape_nothing():
-    rows = list(sweep_rows(TRAINING, LABELS, TEST, TRUTH, 0))
+    rows = list(sweep_rows(TRAINING, TEST, TRUTH, SETTINGS, 0))
     most = next(row for row in rows if row["trials"] == 30)
     peer = SVC(kernel="precomputed", C=SVM["branch_c"]).fit(KERNEL, LABELS // 4)
     assert most["accuracy_of_all"] == pytest.approx(peer.score(MATCHES, TRUTH // 4), abs=0.03)
     assert most["accuracy"] > 0.97 and most["largest_group"] == 0.5
     assert all(row["nver"] + row["nskip"] + row["trained_on"] == EACH for row in rows)
-    blind = list(sweep_rows(TRAINING, LABELS, TEST, TRUTH[::-1], 0))
+    blind = list(sweep_rows(TRAINING, TEST, TRUTH[::-1], SETTINGS, 0))
     assert [r["training_accuracy"] for r in blind] == [r["training_accuracy"] for r in rows]
 
 
@@ -136,7 +140,8 @@ def test_a_preset_marks_its_published_points_at_sizes_that_it_runs():
     for name, at_30 in (("caltech101", 0.676), ("caltech256", 0.342)):
         preset = check_settings(yaml.safe_load((ROOT / f"config/presets/{name}.yaml").read_text()))
         assert {size for own in preset.published.values() for size in own} == set(preset.ntrain)
-        rows = accuracies.with_published([{"ntrain": "7"}, {"ntrain": "30"}], preset.published)
+        published = json.loads(json.dumps(preset.published))  # as a job is told it
+        rows = accuracies.with_published([{"ntrain": "7"}, {"ntrain": "30"}], published)
         assert [row["published: Griffin et al. 2007"] for row in rows] == [None, at_30]
 
 

@@ -1,24 +1,27 @@
 """Confusion trials, affinities and the divisive methods, on planted structure."""
 
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from planted import SVM, histograms
+from planted import SVM, dataset, histograms
 from scipy import sparse
-from vistax.taxonomy.reestimate import reestimated_tree
 
-from vistax.classify.svm import Learner
+from vistax.classify.svm import Svm
+from vistax.classify.training_set import OnMatch
 from vistax.match.intersection import match
 from vistax.taxonomy.affinity import VOTES, from_kernel, from_trials
 from vistax.taxonomy.confusion import Trial, run_trial
+from vistax.taxonomy.learning import group_categories
 from vistax.taxonomy.methods import build_tree
 
 VECTORS, LABELS = histograms(8, 10, count=300)
 KERNEL = match(VECTORS, VECTORS)
+TRAINING = OnMatch(dataset(LABELS), KERNEL, VECTORS, SVM | {"classifier": "svm"})
 HALVES = {frozenset(range(4)), frozenset(range(4, 8))}
 each_learner = pytest.mark.parametrize("method", ["montecarlo", "spectral"])
 
@@ -43,9 +46,9 @@ def noisy_blocks(sizes):
     return (group_of[:, None] == group_of) + rng.random((len(group_of),) * 2), group_of
 
 
-def trials(count, nver=2, nskip=None, learner=None):
-    learner, rng = learner or Learner(KERNEL, SVM), np.random.default_rng(0)
-    return [run_trial(learner, np.arange(80), LABELS, nver, nskip, rng) for _ in range(count)]
+def trials(count, nver=2, nskip=None):
+    rng = np.random.default_rng(0)
+    return [run_trial(TRAINING, nver, nskip, rng) for _ in range(count)]
 
 
 @each_learner
@@ -116,14 +119,11 @@ def test_any_affinity_gives_a_whole_tree_and_the_same_one_again(method, affinity
 
 @pytest.mark.parametrize(("nver", "nskip", "trained"), [(2, None, 5), (3, 0, 7), (1, 6, 3)])
 def test_a_trial_never_trains_on_what_it_holds_out(nver, nskip, trained):
-    class Watched(Learner):
-        def fit(self, rows, labels, rng):
-            self.rows = rows
-            return super().fit(rows, labels, rng)
-
-    [trial] = trials(1, nver, nskip, learner := Watched(KERNEL, SVM))
-    assert not set(trial.rows) & set(learner.rows)
-    assert list(np.bincount(LABELS[learner.rows])) == [trained] * 8
+    with patch.object(Svm, "fit", autospec=True, side_effect=Svm.fit) as fit:
+        [trial] = trials(1, nver, nskip)
+    [(_, rows, _, _)] = (call.args for call in fit.call_args_list)
+    assert not set(trial.rows) & set(rows)
+    assert list(np.bincount(LABELS[rows])) == [trained] * 8
     assert list(np.bincount(LABELS[trial.rows])) == [nver] * 8
 
 
@@ -156,6 +156,6 @@ def test_the_kernel_reveals_the_planted_halves():
 def test_new_trials_at_each_node_find_what_the_first_matrix_lacks(method):
     halves = sparse.csr_array(np.kron(np.eye(2), np.ones((4, 4))))
     settings = {"branches": 2, "nver": 2, "nskip": None, "trials": 10, "affinity": "guess"}
-    learner, rng = Learner(KERNEL, SVM), np.random.default_rng(0)
-    tree = reestimated_tree(method, halves, list("abcdefgh"), learner, LABELS, rng, settings)
+    rng = np.random.default_rng(0)
+    tree = group_categories(TRAINING, method, halves, rng, settings | {"reestimate": True})
     assert groups(tree, 2) == partition(np.arange(8) // 2)

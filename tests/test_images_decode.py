@@ -158,10 +158,11 @@ def test_screening_gives_digests_and_reasons(tmp_path):
     (tmp_path / "link.png").symlink_to("nowhere")
     names = ["a.png", "b.png", "c.png", "d.NEF", "link.png", "gone.png"]
     entries = [Entry(str(tmp_path / name), "cat", "") for name in names]
-    rows = screen([*entries, entries[0]._replace(category="")], threads=2)
+    rows, fingerprints = screen([*entries, entries[0]._replace(category="")], threads=2)
     assert rows[0]["digest"] == rows[1]["digest"] != rows[2]["digest"]
     reasons = [row["reason"][:12] for row in rows]
     assert reasons == ["", "", "", "a camera's r", "broken link", "missing file", "not in any c"]
+    assert len(fingerprints) == 3
 
 
 SOUND = [encoded(COLOUR, form) for form in ("JPEG", "PNG", "GIF", "WEBP", "JPEG2000")]
@@ -176,7 +177,7 @@ def test_a_damaged_file_that_passes_screening_reads_at_any_size(
     content, path = SOUND[number], tmp_path_factory.getbasetemp() / "damaged.jpg"
     at = int(where * len(content))
     path.write_bytes(content[:at] + damage + (b"" if cut else content[at + len(damage) :]))
-    if not screen([Entry(str(path), "cat", "")], threads=1)[0]["reason"]:
+    if not screen([Entry(str(path), "cat", "")], threads=1)[0][0]["reason"]:
         for side in (1, 15, 1000):
             assert max(read_picture(path, side).shape) <= side
             assert read_picture(path, side, colour=True).shape[2] == 3

@@ -5,18 +5,18 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import histograms, intersections
+from planted import dataset, histograms, intersections
 from sklearn.metrics import auc, roc_auc_score, roc_curve
 from sklearn.svm import SVC
 
 from vistax.arrays import read_archive, write_archive
-from vistax.classify.basis import coordinates, principal_axes
 from vistax.classify.gate import Gate
-from vistax.classify.training_set import TrainingSet
+from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
 from vistax.experiments import interest_tables
 from vistax.experiments.clutter import require_clutter, split_clutter, usable_clutter
-from vistax.experiments.interest import compare_detectors, fit_gate
+from vistax.experiments.interest import Clutter, compare_detectors, fit_gate
+from vistax.images.fingerprints import SHAPE
 from vistax.settings.check import check_settings
 
 PARTS = [("intersection", None)]
@@ -30,24 +30,22 @@ def images(each, draw):
 
 
 OBJECTS, LABELS, CLUTTER = images(40, 0)
+BACKGROUND = Clutter([{"path": f"clutter{k}.jpg"} for k in range(len(CLUTTER))], CLUTTER)
 TEST_OBJECTS, _, TEST_CLUTTER = images(150, 1)
 TEST, IS_OBJECT = np.vstack([TEST_OBJECTS, TEST_CLUTTER]), np.arange(1200) < 600
 
 
 def training_set(classifier, **config):
-    settings = check_settings({"classifier": classifier} | config).model_dump() | {"match": PARTS}
-    if classifier == "svm":
-        return TrainingSet(intersections(OBJECTS, OBJECTS).astype("f4"), OBJECTS, settings)
-    if classifier == "adaboost":
-        return TrainingSet(OBJECTS, OBJECTS, settings)
-    axes = principal_axes(OBJECTS, PARTS, 100, np.random.default_rng(0))
-    return TrainingSet(np.vstack([*coordinates(OBJECTS, PARTS, axes)]), axes, settings)
+    settings = check_settings({"classifier": classifier, "dimensions": 100} | config).model_dump()
+    settings |= {"match": PARTS}
+    rng = np.random.default_rng(0)
+    return kind_of(classifier).from_vectors(dataset(LABELS), OBJECTS, settings, rng)
 
 
 @pytest.mark.parametrize("classifier", ["svm", "lda", "adaboost"])
 def test_a_saved_gate_passes_the_promised_share_of_new_objects(tmp_path, classifier):
     training = training_set(classifier, gate_passes=0.8)
-    arrays = fit_gate(training, LABELS, CLUTTER, np.random.default_rng(0))
+    arrays = fit_gate(training, BACKGROUND, training.settings, np.random.default_rng(0))
     write_archive(tmp_path / "gate.npz", arrays.items())
     gate = Gate(read_archive(tmp_path / "gate.npz"))
     scores = gate.scores(TEST)
@@ -60,8 +58,8 @@ def test_a_saved_gate_passes_the_promised_share_of_new_objects(tmp_path, classif
 
 def test_the_detectors_are_libsvms():
     training, rng = training_set("svm", exact=True), np.random.default_rng(0)
-    gate = Gate(fit_gate(training, LABELS, CLUTTER, rng))
-    scores, costs = compare_detectors(training, LABELS, CLUTTER, gate, TEST, rng)
+    gate = Gate(fit_gate(training, BACKGROUND, training.settings, rng))
+    scores, costs = compare_detectors(training, BACKGROUND, gate, TEST, rng)
 
     def margins(clutter, positive, penalty):
         both = np.vstack([OBJECTS, clutter])
@@ -130,8 +128,9 @@ def test_clutter_is_halved_unless_it_comes_with_its_own_split():
 
 def test_a_copy_of_an_object_or_of_other_clutter_is_skipped():
     digests = zip(clutter_rows(*[""] * 6), "abcdax", strict=True)
-    screened = [row | {"digest": digest, "reason": ""} for row, digest in digests]
-    used, skipped = usable_clutter(screened, [{"path": "cat.jpg", "digest": "x"}])
+    screened = [row | {"group": "", "digest": digest, "reason": ""} for row, digest in digests]
+    fingerprints = np.random.default_rng(0).integers(256, size=(6, *SHAPE), dtype=np.uint8)
+    used, skipped = usable_clutter(screened, fingerprints, [{"path": "cat.jpg", "digest": "x"}])
     assert [row["reason"] for row in skipped] == ["identical to 0.jpg", "identical to cat.jpg"]
     assert len(used) == 4
 

@@ -10,8 +10,8 @@ from scipy.stats import wasserstein_distance_nd
 from sklearn.metrics.pairwise import additive_chi2_kernel
 from workflows import planned, result, snakemake
 
-from vistax.classify.methods import make_engine
 from vistax.classify.model import Model
+from vistax.classify.training_set import make_engine
 from vistax.errors import UserError
 from vistax.features.combination import join_vectors, parts_of
 from vistax.features.methods import FEATURES
@@ -128,11 +128,13 @@ def test_a_combination_without_sense_is_refused_as_the_config_is_read(config, me
 @pytest.mark.slow
 def test_colours_in_the_workflow_and_another_match_keeps_the_vectors(small_images, tmp_path):
     config = {"images": small_images, "features": "census+dominant_colour", "levels": 0}
+    config |= {"classifier": "svm"}
     target, first = "results/flat_accuracy.tsv", tmp_path / "images"
     snakemake(first, target, "results/vectors.npz", **config)
     assert set(planned(first, target, **config, match="chi_squared")) == {
         *("match_block", "match", "flat", "flat_test", "flat_accuracy")
     }
-    snakemake(tmp_path, target, features="precomputed", vectors=first / "results/vectors.npz")
+    exported = {"features": "precomputed", "vectors": first / "results/vectors.npz"}
+    snakemake(tmp_path, target, classifier="svm", **exported)
     before, after = (result(f, "flat_accuracy.tsv")[0]["accuracy"] for f in (first, tmp_path))
     assert before == after and float(before) > 0.3

@@ -67,7 +67,7 @@ def test_histograms_are_told_from_embeddings(plan_of):
     shares = VECTORS**2 / (VECTORS**2).sum(axis=1, keepdims=True)
     for vectors, match in ((shares, "intersection"), (VECTORS**2, "linear")):
         source = plan_of(X=vectors, y=LABELS).source
-        assert source.vector_file["parts"] == [(match, None)]
+        assert source.vector_file["parts"] == [[match, None]]
         assert (source.has_images, source.category_sizes) == (False, [12, 12, 12])
     with pytest.raises(UserError, match=r"row 0 .* negative"):
         plan_of({"match": "intersection"}, X=VECTORS, y=LABELS)
@@ -142,12 +142,16 @@ def test_rows_are_found_by_their_images_paths():
 
 @pytest.mark.parametrize("normalise", [True, False])
 def test_new_vectors_are_scaled_as_the_training_rows_were(tmp_path, normalise):
-    settings = {"vector_file": {"parts": [("linear", None)]}, "normalise": normalise}
+    settings = {
+        "vector_file": {"parts": [("linear", None)], "centre": True},
+        "normalise": normalise,
+    }
     vocabulary = precomputed.learn(lambda row: [VECTORS[row]], np.zeros(20), settings, None)
     np.save(tmp_path / "new.npy", VECTORS[20:])
     names, found = extract_file(vocabulary, tmp_path / "new.npy")
-    squares = (VECTORS**2).sum(axis=1, keepdims=True)
-    expected = VECTORS[20:] / np.sqrt(squares[20:] if normalise else squares[:20].mean())
+    moved = VECTORS if normalise else VECTORS - VECTORS[:20].mean(axis=0)
+    squares = (moved**2).sum(axis=1, keepdims=True)
+    expected = moved[20:] / np.sqrt(squares[20:] if normalise else squares[:20].mean())
     np.testing.assert_allclose(found, expected, rtol=1e-6)
     assert names[:2] == ["row0", "row1"]
     np.save(tmp_path / "new.npy", VECTORS[:, :4])
@@ -158,7 +162,7 @@ def test_new_vectors_are_scaled_as_the_training_rows_were(tmp_path, normalise):
 @pytest.mark.slow
 def test_a_run_needs_no_images_and_answers_as_scikit_learn_does(tmp_path):
     np.savez(tmp_path / "v.npz", vectors=VECTORS, labels=LABELS)
-    config = {"features": "precomputed", "vectors": "v.npz"}
+    config = {"features": "precomputed", "vectors": "v.npz", "classifier": "svm"}
     snakemake(tmp_path, "results/feature_comparison.png", **config)
     assert not planned(tmp_path, "results/feature_comparison.png", **config)
     run = "runs/precomputed/split0/ntrain6"

@@ -8,10 +8,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
 from vistax.classify import dual
-from vistax.classify.methods import make_engine
+from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
-from vistax.classify.model import predict
-from vistax.classify.svm import Learner
+from vistax.classify.svm import Svm
+from vistax.classify.training_set import make_engine
 from vistax.match.intersection import match
 
 TRAIN, LABELS = histograms(8, 12)
@@ -21,7 +21,7 @@ ROWS = np.arange(len(TRAIN))
 
 
 def fit(rows=ROWS, threads=1, **settings):
-    learner = Learner(KERNEL, SVM | settings, threads)
+    learner = Svm(KERNEL, SVM | settings, threads)
     return learner.fit(rows, LABELS[rows], np.random.default_rng(0))
 
 
@@ -51,7 +51,7 @@ def test_the_flat_svm_agrees_with_scikit_learn(penalty, rows):
 @pytest.mark.parametrize("groups", [[0, 0, 0, 0, 0, 0, 1, 1], [0, 0, 0, 0, 1, 1, 1, 2]])
 def test_a_branch_weighs_its_groups_as_scikit_learn_balances_classes(groups):
     sides = np.array(groups)[LABELS]
-    model = Learner(KERNEL, SVM | {"branch_c": 1}).fit_branch(ROWS, sides, np.random.default_rng(0))
+    model = Svm(KERNEL, SVM | {"branch_c": 1}).fit_branch(ROWS, sides, np.random.default_rng(0))
     peer = OneVsRestClassifier(libsvm(1, class_weight="balanced")).fit(KERNEL, sides)
     expected = peer.decision_function(TEST_KERNEL).reshape(len(TEST), -1)
     np.testing.assert_allclose(margins(model), expected, atol=3e-3)
@@ -93,7 +93,7 @@ def test_small_penalties_and_repeated_images_converge(caplog):
 
 
 def test_blank_images_give_a_finite_model(caplog):
-    model = Learner(np.ones((96, 96), np.float32), SVM).fit(ROWS, LABELS, np.random.default_rng(0))
+    model = Svm(np.ones((96, 96), np.float32), SVM).fit(ROWS, LABELS, np.random.default_rng(0))
     assert np.isfinite(margins(model)).all() and not caplog.records
 
 
@@ -134,7 +134,7 @@ def test_tables_are_exact_for_counts_at_any_width(classifiers):
 def test_tables_are_close_where_values_outnumber_the_knots():
     training, labels = histograms(8, 60)
     training *= np.random.default_rng(0).uniform(0.7, 1.3, training.shape).astype(np.float32)
-    learner = Learner(match(training, training), SVM)
+    learner = Svm(match(training, training), SVM)
     model = learner.fit(np.arange(len(labels)), labels, np.random.default_rng(0))
     found, expected = (engine_scores(training, model, TEST, exact) for exact in (False, True))
     assert np.std(found - expected) < 0.03 * np.std(expected)
@@ -152,7 +152,7 @@ def test_predictions_run_across_batches():
     settings = {"classifier": "svm", "match": [("intersection", None)], "exact": False}
     engine = make_engine(TRAIN, settings)
     expected = margins(model, intersections(vectors, TRAIN)).argmax(axis=1)
-    np.testing.assert_array_equal(predict(engine, engine.compile(model), vectors), expected)
+    np.testing.assert_array_equal(Flat(engine, model).classify(vectors).best, expected)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 from vistax.arrays import read_archive, write_archive
 from vistax.cli.main import main
 from vistax.errors import UserError
+from vistax.images.survey import Selection
+from vistax.settings.model import Settings
 from vistax.unsupervised import listing
 from vistax.unsupervised.agreement import agreement_by_level
 from vistax.unsupervised.fitted import Fitted, word_counts
@@ -36,26 +38,26 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("ending", ["", "/", "//"])
 def test_pictures_are_found_at_any_depth(folder, ending):
-    found = list_pictures(f"{folder}{ending}", [])
+    found = list_pictures(f"{folder}{ending}", Selection())
     assert {os.path.relpath(path, folder): label for path, label in found.items()} == LAYOUT
 
 
 def test_exclusions_and_limits(folder, monkeypatch):
-    assert len(list_pictures(str(folder), ["cat"])) == 5
+    assert len(list_pictures(str(folder), Selection(("cat",)))) == 5
     with pytest.raises(UserError, match="Did you mean 'cat'"):
-        list_pictures(str(folder), ["cats"])
+        list_pictures(str(folder), Selection(("cats",)))
     with pytest.raises(UserError, match=r"gives 3 images.*at least 5"):
-        list_pictures(str(folder), ["cat", "dog"])
+        list_pictures(str(folder), Selection(("cat", "dog")))
     monkeypatch.setattr(listing, "MAX_IMAGES", 6)
     with pytest.raises(UserError, match="the limit is 6"):
-        list_pictures(str(folder), [])
+        list_pictures(str(folder), Selection())
 
 
 def test_a_replaced_file_changes_the_digest_though_it_is_older(folder):
-    before = look_at(str(folder), [])
-    assert look_at(str(folder), []) == before
+    before = look_at(str(folder), Settings())
+    assert look_at(str(folder), Settings()) == before
     os.utime(folder / "a.jpg", (1e9, 1e9))
-    assert look_at(str(folder), []).digest != before.digest
+    assert look_at(str(folder), Settings()).digest != before.digest
 
 
 @given(st.sets(st.text("0123456789abcdef", min_size=4), min_size=5), st.integers(4, 20))

@@ -8,27 +8,19 @@ import signal
 import subprocess
 import sys
 import time
-from types import SimpleNamespace
 
 import pytest
 from outcomes import differences, outcome
 from workflows import ROOT, SMALL, snakemake
 
 from vistax.workflow.stages.job import run
+from vistax.workflow.stages.provenance import Task
 
 TARGET = "results/leakage_curve.tsv"
 
 
-def job_in(folder):
-    return SimpleNamespace(
-        rule="write",
-        params=SimpleNamespace(settings={"script": "write"}),
-        wildcards={},
-        input=[],
-        output={"table": str(folder / "a[1].tsv")},
-        log=[str(folder / "job.log")],
-        threads=1,
-    )
+def task_in(folder):
+    return Task("write", {}, {}, {}, {"table": str(folder / "a[1].tsv")}, "images", [])
 
 
 def in_own_process(function):
@@ -59,13 +51,14 @@ def test_a_job_that_dies_while_writing_leaves_no_output(tmp_path, fault, status)
                 midway()
                 file.write("second half\n")
 
-        return in_own_process(lambda: run(write, job_in(tmp_path)))
+        return in_own_process(lambda: run(write, task_in(tmp_path), str(tmp_path / "job.log"), 1))
 
     assert attempt(fault) == status
-    assert not (tmp_path / "a[1].tsv").exists()
+    assert not (tmp_path / "a[1].tsv").exists() and not (tmp_path / ".provenance").exists()
     assert attempt(lambda: None) == 0
     assert (tmp_path / "a[1].tsv").read_text() == "first half\nsecond half\n"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a[1].tsv", "job.log"]
+    left = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*"))
+    assert left == [".provenance", ".provenance/a[1].tsv.json", "a[1].tsv", "job.log"]
 
 
 def listing(folder):

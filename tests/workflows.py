@@ -32,12 +32,12 @@ FINISHED_TARGETS = (
 )
 
 
-def snakemake(folder, *arguments, check=True, root=ROOT, env=None, **config):
+def snakemake(folder, *arguments, check=True, root=ROOT, env=None, python=sys.executable, **config):
     """Run in `folder`, with SMALL overlaid by `config`. `arguments` are targets and flags."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     settings = Path(folder) / "settings.json"
     settings.write_text(json.dumps(SMALL | config, default=str))
-    command = [sys.executable, "-m", "snakemake", "-s", root / "Snakefile", "-d", folder, "-j", "1"]
+    command = [python, "-m", "snakemake", "-s", root / "Snakefile", "-d", folder, "-j", "1"]
     done = subprocess.run(
         [*map(str, command), *arguments, "--configfile", str(settings)],
         capture_output=True,
