@@ -24,6 +24,8 @@ use rule stage as taxonomy with:
 use rule stage as taxonomy_picture with:
     input:
         tree="results/taxonomy/{method}.nwk",
+        train=plan.model.path(TRAIN),
+        affinity=plan.model.path(f"{FIT}/affinity.npz"),
     output:
         figure=report(
             "results/taxonomy/{method}.{format}",
@@ -33,9 +35,9 @@ use rule stage as taxonomy_picture with:
     log:
         "logs/taxonomy/{method}.{format}.log",
     resources:
-        **needs("picture"),
+        **needs(taxonomy.drawing),
     params:
-        **plan.stage("taxonomy_picture", taxonomy.drawing),
+        **plan.stage("taxonomy_picture", taxonomy.pictures),
 
 
 # A tree as one offline page.
@@ -43,6 +45,7 @@ use rule stage as taxonomy_page with:
     input:
         tree="results/taxonomy/{method}.nwk",
         train=plan.model.path(TRAIN),
+        affinity=plan.model.path(f"{FIT}/affinity.npz"),
         confusion=plan.model.path(f"{FIT}/confusion/mean.npz"),
     output:
         page=report(
@@ -51,9 +54,9 @@ use rule stage as taxonomy_page with:
     log:
         "logs/taxonomy/{method}.html.log",
     resources:
-        **needs(taxonomy.dense),
+        **needs(taxonomy.drawing),
     params:
-        **plan.stage("taxonomy_page", taxonomy.drawing),
+        **plan.stage("taxonomy_page", taxonomy.pictures),
 
 
 # The distances as PHYLIP reads them, and the names behind its short ids.
@@ -69,7 +72,7 @@ use rule stage as distances with:
     resources:
         **needs(taxonomy.dense),
     params:
-        **plan.stage("distances", "subset", DistanceSettings, taxonomy.drawing),
+        **plan.stage("distances", "subset", DistanceSettings, taxonomy.distances),
 
 
 # Each method's triplet agreement with the reference groups.

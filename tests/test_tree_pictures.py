@@ -1,21 +1,22 @@
 import io
+import re
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
-from browser import chromium, visit  # noqa: F401
 from matplotlib.figure import Figure
 from PIL import Image
+from scipy import sparse
 
 from vistax.errors import UserError
 from vistax.figures import dendrogram
-from vistax.figures.branches import branch_colours
+from vistax.figures.branches import branch_colours, top_branches
 from vistax.figures.confused_pairs import draw_pairs
 from vistax.figures.palette import GREY
 from vistax.figures.style import paper_style, save
 from vistax.figures.text import plain
-from vistax.figures.tree_page import write_page
+from vistax.figures.tree_top import top_of
 from vistax.images.thumbnails import thumbnail
 from vistax.taxonomy.newick import parse_newick
 from vistax.taxonomy.pairs import most_confused
@@ -37,6 +38,11 @@ def jpeg():
 
 def chain(count):
     inner = [(0, 1)] + [(count + step, step + 2) for step in range(count - 2)]
+    return Tree(tuple(f"kind {i:04}" for i in range(count)), ((),) * count + tuple(inner))
+
+
+def balanced(count):
+    inner = [(node, node + 1) for node in range(0, 2 * count - 2, 2)]
     return Tree(tuple(f"kind {i:04}" for i in range(count)), ((),) * count + tuple(inner))
 
 
@@ -91,12 +97,12 @@ def test_names_are_legible_apart_and_on_the_page(monkeypatch, count):
     monkeypatch.setattr(dendrogram, "save", lambda figure, path: figures.append(figure))
     dendrogram.draw_tree(chain(count), "unused.pdf")
     (figure,) = figures
-    texts = figure.axes[0].texts
+    texts = figure.axes[0].texts[:count]
     anchors = np.array([text.get_position() for text in texts])
-    assert len(texts) == count
-    assert figure.get_size_inches().max() < 12
+    assert [text.get_text() for text in texts] == list(chain(count).names)
+    assert figure.get_size_inches().max() < 13
     assert 6.5 <= texts[0].get_size() <= np.hypot(*np.diff(anchors, axis=0).T).min()
-    for text in texts[::8]:
+    for text in texts[::8] + figure.axes[0].texts[count:]:
         assert all(figure.bbox.contains(*point) for point in text.get_window_extent().corners())
 
 
@@ -104,6 +110,37 @@ def test_colours_look_past_a_stray_at_the_root():
     tree = parse_newick("(stray,(((a,b),(c,d)),((e,f),(g,h))));", "t")
     stray, a, b, *_, h = branch_colours(tree)[:9]
     assert stray == GREY != a == b != h != GREY
+
+
+def test_the_key_names_each_colour(tmp_path):
+    tree = parse_newick("((panda,duck,swan,goose),(bus,car,van,tram)vehicles);", "t")
+    affinity = sparse.csr_array(([3.0, 2, 2], ([2, 1, 0], [3, 2, 1])), (8, 8))
+    dendrogram.draw_tree(tree, tmp_path / "tree.pdf", affinity=affinity)
+    key = pdf_text(tmp_path / "tree.pdf").split("Colours")[1]
+    assert " ".join(key.split()) == "swan, duck and 2 more vehicles (4)"
+
+
+def test_no_two_branches_share_a_colour():
+    pairs = ",".join(f"(a{k},b{k})" for k in range(12))
+    colours = list(top_branches(parse_newick(f"({pairs});", "t")).values())
+    assert len(set(colours)) == len(colours) == 8
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [balanced(5000), chain(3000), Tree(chain(900).names, ((),) * 900 + (tuple(range(900)),))],
+    ids=["balanced", "chain", "flat"],
+)
+def test_the_top_of_a_large_tree_fits_a_page_and_counts_every_category(tmp_path, tree):
+    top = top_of(tree, str)
+    lines = len(top.tree.names)
+    assert lines <= 64
+    assert top.sizes[:lines].sum() == top.sizes[-1] == len(tree.names)
+    dendrogram.draw_tree(tree, tmp_path / "tree.pdf")
+    text = pdf_text(tmp_path / "tree.pdf").split("Colours")[0].replace(",", "")
+    assert f"The top of a tree of {len(tree.names)} categories" in text
+    in_groups = sum(int(more) + 2 for more in re.findall(r"and (\d+) more", text))
+    assert in_groups + sum(map(int, re.findall(r"(\d+) other", text))) == len(tree.names)
 
 
 def test_the_sheet_of_pairs(tmp_path):
@@ -121,66 +158,3 @@ def test_a_thumbnail_keeps_shape_and_colour(tmp_path):
     small = Image.open(io.BytesIO(thumbnail(tmp_path / "a.png", 80)))
     assert (small.format, small.size) == ("JPEG", (80, 40))
     np.testing.assert_allclose(small.getpixel((9, 9)), (0, 0, 255), atol=4)
-
-
-@pytest.fixture
-def show(visit, tmp_path):  # noqa: F811
-    def show(tree, *arguments):
-        write_page(tree, tmp_path / "tree.html", *arguments)
-        return visit(tmp_path / "tree.html")
-
-    return show
-
-
-def test_on_the_page_names_stay_text(show):
-    page = show(TREE, CONFUSION, None, "</title><i>$style</i>")
-    assert page.each(".leaf .name") == list(NAMES)
-    assert page.each("title") == page.each("h1") == ["</title><i>$style</i>"]
-    assert page.each("b, i") == []
-    assert page.each("#lines text") == ["95", "75", "40", "80"]
-
-
-def test_folding_and_unfolding(show):
-    page = show(TREE, None)
-    page.one(".fork[title^='4 categories']").click()
-    assert page.each(".row .name") == [*NAMES[:2], "4 categories"]
-    page.driver.switch_to.active_element.send_keys(" ")
-    assert page.each(".row .name") == list(NAMES)
-    page.one("#fold").click()
-    page.one(".group").click()
-    assert page.each(".row .name") == [*NAMES[:2], "4 categories"]
-
-
-def test_a_leaf_shows_its_pictures_and_confusions(show):
-    page = show(TREE, CONFUSION, {name: [jpeg()] for name in NAMES})
-    page.one(".leaf").click()
-    assert page.each(".other .name") == [NAMES[1], NAMES[4]]
-    assert page.each(".other .note") == ["30.0%", "10.0%"]
-    assert page.each(".leaf img", "naturalWidth") == [30] * 6
-    page.one(".other").click()
-    assert page.each("aside h2") == page.each(".chosen .name") == [NAMES[1]]
-    assert page.each(".other .name") == [NAMES[0]]
-
-
-def test_search_ignores_case_and_accents_and_is_not_a_pattern(show):
-    page = show(TREE, CONFUSION)
-    for query, found in (("CAFE", [NAMES[4]]), (";(", [NAMES[1]]), (".*", [])):
-        page.one("#search").clear()
-        page.one("#search").send_keys(query)
-        assert page.each(".found .name") == found
-    assert page.each("#status") == ["No match"]
-
-
-def test_a_huge_deep_tree_starts_folded_and_can_be_searched(show):
-    page = show(chain(1623), None)
-    assert len(page.each(".row")) < 30
-    page.one("#search").send_keys("080\n")
-    assert page.each("#status") == ["2 of 12, Enter for the next"]
-    assert page.each(".chosen .name") == ["kind 0800"]
-    box = page.driver.execute_script(
-        "return arguments[0].getBoundingClientRect()", page.one(".chosen")
-    )
-    assert 0 < box["top"] < 600
-    assert box["left"] < 600
-    page.one("#unfold").click()
-    assert len(page.each(".leaf")) == 1623

@@ -207,8 +207,8 @@ def _write(
     newick, drawing, page, pairs = outputs
     try:
         write_newick(tree, newick)
-        draw_tree(tree, drawing, title)
-        write_page(tree, page, confusion, None, title)
+        draw_tree(tree, drawing, title, affinity=confusion)
+        write_page(tree, page, confusion, None, title, affinity=confusion)
         write_table(pairs, most_confused(confusion, tree.names), COLUMNS)
     except OSError as error:
         raise UserError(

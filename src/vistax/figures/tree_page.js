@@ -1,262 +1,169 @@
-// Nodes are numbered as in vistax.taxonomy.tree: leaves first, children before their parents.
-// Nothing here recurses or nests elements, so a tree of any depth can be shown.
-"use strict";
+// The page's controls, and its address. The address names the selection and the search, so that it
+// can be sent to someone. The history entry also keeps the folding and scrolling, for a reload.
 
-const byId = (id) => document.getElementById(id);
-const { names, children, colours, support, pictures, recall, takenFor, takenFrom } = JSON.parse(
-  byId("content").textContent,
-);
-const root = children.length - 1;
-const PITCH = pictures.some((some) => some.length) ? 44 : 26;
-const ROWS_AT_FIRST = 24;
-const EXAMPLES = 3;
-const WEAK = 0.7;
+const BRANCHES_AT_FIRST = 12;
+const UNFOLDED_UP_TO = 48; // a tree of this many categories starts with all of them in view
+const SAVE_AFTER = 200; // milliseconds; browsers limit how often the address may change
+const hasAddress = location.protocol !== "about:"; // a frame in the report has none
 
-const parents = [];
-const sizes = [];
-children.forEach((below, node) => {
-  for (const child of below) parents[child] = node;
-  sizes[node] = below.reduce((sum, child) => sum + sizes[child], 0) || 1;
+// A given taxonomy may use a name twice, so a node's address also counts the earlier uses.
+const nodesNamed = (label) => labels.flatMap((other, node) => (other === label ? [node] : []));
+
+function address() {
+  const parts = new URLSearchParams();
+  if (state.selected !== null) {
+    parts.set("name", labels[state.selected]);
+    const earlier = nodesNamed(labels[state.selected]).indexOf(state.selected);
+    if (earlier) parts.set("nth", earlier + 1);
+  }
+  if (byId("search").value) parts.set("find", byId("search").value);
+  return `#${parts}`;
+}
+
+let saveTimer;
+function save(method = "replaceState") {
+  clearTimeout(saveTimer);
+  const entry = { checksum: content.checksum, open: state.open, top: view.scrollTop, search };
+  if (hasAddress) history[method](entry, "", address());
+}
+
+function saveSoon() {
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(save, SAVE_AFTER);
+}
+
+function restore() {
+  clearTimeout(saveTimer);
+  const parts = new URLSearchParams(location.hash.slice(1));
+  // The file may have been written again since, with another tree.
+  const entry = history.state?.checksum === content.checksum ? history.state : null;
+  state.open = new Set(entry?.open);
+  if (!entry) unfold(root, categories <= UNFOLDED_UP_TO ? Infinity : BRANCHES_AT_FIRST);
+  Object.assign(keepMatch(), entry?.search);
+  byId("search").value = parts.get("find") ?? "";
+  findMatches();
+  const linked = nodesNamed(parts.get("name"))[(parts.get("nth") ?? 1) - 1];
+  const node = linked ?? (entry ? null : (search.matches[0] ?? null));
+  if (node !== null) unfoldAbove(node);
+  select(node);
+  if (entry) redraw(() => (view.scrollTop = entry.top));
+  showStatus();
+  if (parts.has("name") && linked === undefined) {
+    byId("status").textContent = `This tree has no “${parts.get("name")}”`;
+  }
+}
+
+// Follows a click on a node, as a step that the browser's Back undoes.
+function goTo(node) {
+  save();
+  unfoldAbove(node);
+  select(node);
+  save("pushState");
+}
+
+// Redraws after folding. If that hid the selection, the group that hides it is selected.
+function refold() {
+  const above = state.selected === null ? [] : ancestors(state.selected);
+  const hider = above.findLast((group) => !state.open.has(group));
+  if (hider === undefined) redraw();
+  else select(hider);
+}
+
+function toggle(group, branchesWanted) {
+  if (isLeaf(group)) return;
+  if (!state.open.delete(group)) unfold(group, branchesWanted);
+  refold();
+}
+
+function moveTo(row) {
+  select(layout.nodes[Math.max(0, Math.min(layout.nodes.length - 1, row))]);
+}
+
+// What each key does to the selected node and its row, as in any other tree view.
+const KEYS = {
+  ArrowDown: (node, row) => moveTo(row + 1),
+  ArrowUp: (node, row) => moveTo(row - 1),
+  ArrowRight: (node, row) => (state.open.has(node) ? moveTo(row + 1) : toggle(node, 2)),
+  ArrowLeft: (node) => (state.open.has(node) ? toggle(node) : node !== root && select(parents[node])),
+  PageDown: (node, row) => moveTo(rowAt(layout.tops[row] + view.clientHeight)),
+  PageUp: (node, row) => moveTo(rowAt(layout.tops[row] - view.clientHeight)),
+  Home: () => moveTo(0),
+  End: () => moveTo(Infinity),
+  Enter: (node) => toggle(node, 6),
+  " ": (node) => toggle(node, 6),
+  Escape: () => select(null),
+};
+
+// Wraps a listener, so that the status line and the address follow whatever it changes.
+const tracked = (listener) => (event) => {
+  listener(event);
+  showStatus();
+  saveSoon();
+};
+
+// The same for a reader's action in the tree, which also takes over from the search.
+const inTree = (listener) =>
+  tracked((event) => {
+    keepMatch();
+    listener(event);
+    treeBox.focus({ preventScroll: true });
+  });
+
+const nodeOf = (target) => Number(target.closest("[data-node]")?.dataset.node ?? -1);
+
+treeBox.onclick = inTree(({ target }) => {
+  const node = nodeOf(target);
+  if (target.matches(".fork") || node === state.selected) toggle(node, 6);
+  else if (node >= 0) goTo(node);
+});
+byId("details").onclick = (event) => {
+  if (nodeOf(event.target) >= 0) inTree(() => goTo(nodeOf(event.target)))(event);
+};
+byId("close").onclick = inTree(() => select(null));
+byId("unfold").onclick = inTree(() => {
+  const anchor = state.selected ?? layout.nodes[rowAt(view.scrollTop)];
+  for (let group = categories; group <= root; group++) state.open.add(group);
+  redraw(() => scrollToRow(anchor));
+});
+byId("fold").onclick = inTree(() => {
+  state.open.clear();
+  unfold(root, Math.max(2, Math.min(6, categories / 4)));
+  refold();
 });
 
-const open = new Set();
-const rows = new Map();
-const forks = new Map();
-let found = [];
-let chosen = null;
-
-// The nodes from `top` downwards in reading order, entering only those that `enter` accepts.
-function walk(top, enter) {
-  const nodes = [];
-  for (const stack = [top]; stack.length; ) {
-    const node = stack.pop();
-    nodes.push(node);
-    if (enter(node)) stack.push(...[...children[node]].reverse());
-  }
-  return nodes;
-}
-
-const isLeaf = (node) => node < names.length;
-const leavesOf = (node) => walk(node, () => true).filter(isLeaf);
-const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
-
-// Text reaches the page through textContent alone, so a name is never taken for markup.
-function element(tag, className, text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
-function shape(tag, attributes, text = "") {
-  const made = document.createElementNS(byId("lines").namespaceURI, tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.textContent = text;
-  return made;
-}
-
-function gallery(jpegs) {
-  const strip = element("span", "pictures");
-  for (const jpeg of jpegs) {
-    const src = `data:image/jpeg;base64,${jpeg}`;
-    strip.append(Object.assign(new Image(), { alt: "", loading: "lazy", src }));
-  }
-  return strip;
-}
-
-function spread(items, count) {
-  const taken = Math.min(count, items.length);
-  return Array.from({ length: taken }, (_, i) => items[Math.floor((i * items.length) / taken)]);
-}
-
-function makeRow(node) {
-  const row = element("button", isLeaf(node) ? "row leaf" : "row group");
-  if (isLeaf(node)) {
-    row.append(gallery(pictures[node].slice(0, EXAMPLES)), element("span", "name", names[node]));
-    row.title = names[node];
-    row.onclick = () => choose(node);
-  } else {
-    const leaves = leavesOf(node);
-    const some = spread(leaves, 8).map((leaf) => names[leaf]);
-    row.append(
-      gallery(spread(leaves, EXAMPLES).flatMap((leaf) => pictures[leaf].slice(0, 1))),
-      element("span", "name", `${sizes[node]} categories`),
-      element("span", "note", some.join(", ") + (some.length < leaves.length ? ", …" : "")),
-    );
-    row.onclick = () => toggle(node);
-  }
-  return row;
-}
-
-function makeFork(node) {
-  const fork = element("button", "fork");
-  fork.title = `${sizes[node]} categories`;
-  if (support[node] !== null) fork.title += `, support ${Math.round(100 * support[node])}%`;
-  fork.setAttribute("aria-label", fork.title);
-  fork.style.color = colours[node];
-  fork.onclick = () => toggle(node);
-  return fork;
-}
-
-function kept(store, node, make) {
-  if (!store.has(node)) store.set(node, make(node));
-  return store.get(node);
-}
-
-function layOut(shown) {
-  const [x, y, levels, tips] = [[], [], [], []];
-  let count = 0;
-  for (const node of shown) if (!open.has(node)) y[node] = PITCH * (count++ + 0.5);
-  for (const node of [...shown].reverse()) {
-    const below = open.has(node) ? children[node] : [];
-    levels[node] = below.reduce((most, child) => Math.max(most, levels[child] + 1), 0);
-    tips[node] = below.reduce((sum, child) => sum + tips[child], 0) || 1;
-    if (below.length) y[node] = (y[below[0]] + y[below.at(-1)]) / 2;
-  }
-  const reach = Math.min(36 * levels[root], 0.5 * byId("view").clientWidth);
-  for (const node of shown) {
-    // Sizes keep the small groups of a deep tree apart, where levels alone would not.
-    const bulk = Math.log(tips[node]) / (Math.log(count) || 1);
-    x[node] = 8 + reach * (1 - (0.6 * levels[node]) / (levels[root] || 1) - 0.4 * bulk);
-  }
-  return { x, y, reach, height: count * PITCH };
-}
-
-function draw() {
-  const shown = walk(root, (node) => open.has(node));
-  const { x, y, reach, height } = layOut(shown);
-  const marked = new Set(found);
-  for (const node of marked) if (node !== root) marked.add(parents[node]);
-  const [lines, items] = [new DocumentFragment(), new DocumentFragment()];
-  for (const node of shown) {
-    if (node !== root) {
-      const parent = parents[node];
-      const weak = support[node] !== null && support[node] < WEAK;
-      const d = `M${x[parent]} ${y[parent]}V${y[node]}H${x[node]}`;
-      lines.append(shape("path", { d, stroke: colours[node], class: weak ? "weak" : "" }));
-      if (support[node] !== null && x[node] - x[parent] > 20) {
-        const where = { x: x[node] - 7, y: y[node] - 4 };
-        lines.append(shape("text", where, Math.round(100 * support[node])));
-      }
-    }
-    if (!isLeaf(node)) {
-      const fork = kept(forks, node, makeFork);
-      fork.setAttribute("aria-expanded", open.has(node));
-      Object.assign(fork.style, { left: `${x[node]}px`, top: `${y[node]}px` });
-      items.append(fork);
-    }
-    if (!open.has(node)) {
-      const row = kept(rows, node, makeRow);
-      row.style.top = `${y[node] - PITCH / 2}px`;
-      row.classList.toggle("found", marked.has(node));
-      row.classList.toggle("chosen", node === chosen);
-      items.append(row);
-    }
-  }
-  byId("tree").style.cssText = `height: ${height}px; --pitch: ${PITCH}px; --reach: ${reach + 18}px`;
-  byId("lines").replaceChildren(lines);
-  byId("items").replaceChildren(items);
-}
-
-// Opens the largest groups under `top` until about `wanted` rows show.
-function unfold(top, wanted) {
-  const tips = [top];
-  while (tips.length < wanted) {
-    const largest = tips.reduce((a, b) => (sizes[b] > sizes[a] ? b : a));
-    if (isLeaf(largest)) break;
-    open.add(largest);
-    tips.splice(tips.indexOf(largest), 1, ...children[largest]);
-  }
-}
-
-function toggle(node) {
-  const fork = forks.get(node);
-  const before = fork.getBoundingClientRect().top;
-  if (!open.delete(node)) unfold(node, 8);
-  draw();
-  byId("view").scrollTop += fork.getBoundingClientRect().top - before; // it stays under the pointer
-  fork.focus({ preventScroll: true });
-}
-
-function openAbove(leaf) {
-  for (let node = parents[leaf]; node !== undefined; node = parents[node]) open.add(node);
-}
-
-function reveal(leaf) {
-  openAbove(leaf);
-  choose(leaf);
-  draw();
-  rows.get(leaf).scrollIntoView({ block: "center" });
-}
-
-function confusions(heading, others) {
-  const items = others.map(([other, share]) => {
-    const item = element("button", "other");
-    item.append(
-      gallery(pictures[other].slice(0, 1)),
-      element("span", "name", names[other]),
-      element("span", "note", percent(share)),
-    );
-    item.title = names[other];
-    item.onclick = () => {
-      reveal(other);
-      rows.get(other).focus({ preventScroll: true });
-    };
-    return item;
-  });
-  return [element("h3", "", heading), ...(items.length ? items : [element("p", "", "None")])];
-}
-
-function choose(leaf) {
-  rows.get(chosen)?.classList.remove("chosen");
-  rows.get(leaf)?.classList.add("chosen");
-  chosen = leaf;
-  const parts = [element("h2", "", names[leaf]), gallery(pictures[leaf])];
-  if (recall) {
-    // A matrix of forced guesses has no right answers to report.
-    if (recall.some(Boolean)) parts.push(element("p", "", `Recognised: ${percent(recall[leaf])}`));
-    parts.push(...confusions("It is taken for", takenFor[leaf]));
-    parts.push(...confusions("Others taken for it", takenFrom[leaf]));
-  }
-  byId("details").replaceChildren(...parts);
-}
-
-const searchable = (text) =>
-  text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replace(/[\s_-]+/g, " ").toLowerCase();
-const keys = names.map(searchable);
-const order = leavesOf(root);
-
-function report() {
-  let text = `${names.length} categories`;
-  if (byId("search").value.trim()) text = "No match";
-  if (found.length) text = `${found.indexOf(chosen) + 1} of ${found.length}`;
-  if (found.length > 1) text += ", Enter for the next";
-  byId("status").textContent = text;
-}
-
-byId("search").oninput = ({ target }) => {
-  const query = searchable(target.value.trim());
-  found = query ? order.filter((leaf) => keys[leaf].includes(query)) : [];
-  // Many matches stay folded, with their groups marked, or one letter would unfold everything.
-  if (found.length <= ROWS_AT_FIRST) found.forEach(openAbove);
-  if (found.length) reveal(found.find((leaf) => keys[leaf] === query) ?? found[0]);
-  else draw();
-  report();
+const pressInTree = inTree((event) => {
+  event.preventDefault();
+  if (state.selected !== null) KEYS[event.key](state.selected, layout.rowOf[state.selected]);
+  else if (event.key === "End") KEYS.End();
+  else if (event.key !== "Escape") moveTo(rowAt(view.scrollTop));
+});
+document.onkeydown = (event) => {
+  if (event.target === byId("search") || event.altKey || event.ctrlKey || event.metaKey) return;
+  const pressesButton = event.target.matches("button") && ["Enter", " "].includes(event.key);
+  if (event.key === "/") {
+    event.preventDefault();
+    byId("search").select();
+  } else if (event.key in KEYS && !pressesButton) pressInTree(event);
 };
-byId("search").onkeydown = ({ key, shiftKey }) => {
-  if (key !== "Enter" || !found.length) return;
-  reveal(found.at((found.indexOf(chosen) + (shiftKey ? -1 : 1)) % found.length));
-  report();
+
+byId("search").oninput = tracked(searchAgain);
+byId("search").onkeydown = (event) => {
+  if (event.isComposing) return; // Enter and the arrows then choose among an input method's characters
+  if (event.key === "Enter") tracked(() => nextMatch(event.shiftKey ? -1 : 1))(event);
+  if (event.key === "ArrowDown") {
+    event.preventDefault();
+    inTree(() => state.selected === null && moveTo(0))(event);
+  }
 };
-byId("unfold").onclick = () => {
-  for (let node = names.length; node <= root; node++) open.add(node);
-  draw();
+
+view.onscroll = () => {
+  drawNearScreen();
+  saveSoon();
 };
-byId("fold").onclick = () => {
-  open.clear();
-  unfold(root, Math.min(8, Math.max(2, names.length / 4)));
-  draw();
-};
-window.onresize = draw;
+window.onresize = drawNearScreen;
+window.onbeforeprint = () => drawBetween(0, Infinity);
+window.onafterprint = drawNearScreen;
+window.onpopstate = restore;
 
 byId("key").hidden = support.every((value) => value === null);
-unfold(root, names.length <= 2 * ROWS_AT_FIRST ? Infinity : ROWS_AT_FIRST);
-draw();
-report();
+restore();

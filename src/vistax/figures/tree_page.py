@@ -3,79 +3,101 @@
 import base64
 import html
 import json
+import zlib
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from vistax.figures.branches import branch_colours
 from vistax.figures.text import visible
 from vistax.images.thumbnails import thumbnail
 from vistax.progress import tracked
+from vistax.taxonomy.naming import named, typical_members
 from vistax.taxonomy.pairs import rates
 from vistax.taxonomy.tree import Tree
 
 CONFUSIONS_LISTED = 8
-SIDE = 96
-PICTURES_IN_ALL = 1200  # at some 3 KB each; but a leaf has one at least, and four at most
+SCRIPTS = ("tree.js", "rows.js", "details.js", "search.js", "js")  # each uses those before it
+# As categories grow in number, each first gets fewer pictures, and then its one picture shrinks.
+PICTURES_IN_ALL, MAX_PICTURES_EACH = 1200, 4
+PIXELS_IN_ALL, MAX_SIDE, MIN_SIDE = 24e6, 96, 40
 
 
 def leaf_pictures(
     rows: Sequence[Mapping[str, str]], names: Sequence[str]
 ) -> dict[str, list[bytes]]:
     """Thumbnails of each named category's first images, from rows of `path` and `category`."""
-    each = min(4, max(1, PICTURES_IN_ALL // len(names)))
+    each = min(MAX_PICTURES_EACH, max(1, PICTURES_IN_ALL // len(names)))
+    side = int(np.clip(np.sqrt(PIXELS_IN_ALL / len(names)), MIN_SIDE, MAX_SIDE))
     pictures: dict[str, list[bytes]] = {name: [] for name in names}
     for row in tracked(rows, len(rows), "images"):
         own = pictures.get(row["category"])
         if own is not None and len(own) < each:
-            own.append(thumbnail(row["path"], SIDE))
+            own.append(thumbnail(row["path"], side))
     return pictures
 
 
 def write_page(
     tree: Tree,
     path: str | Path,
-    confusion: np.ndarray | None,
+    confusion: sparse.csr_array | None,
     thumbnails: Mapping[str, Sequence[bytes]] | None = None,
     title: str = "",
+    affinity: sparse.csr_array | None = None,
 ) -> None:
-    """Write the page. `confusion` is (C, C) counts or rates, in the order of the tree's names."""
-    pictures = thumbnails or {}
-    support = np.full(len(tree.children), np.nan) if tree.support is None else tree.support
-    content = {
-        "names": [visible(name) for name in tree.names],
-        "children": [[int(child) for child in below] for below in tree.children],
-        "colours": branch_colours(tree),
-        "support": [None if np.isnan(value) else float(value) for value in support],
-        "pictures": [
-            [base64.b64encode(jpeg).decode() for jpeg in pictures.get(name, ())]
-            for name in tree.names
-        ],
-    }
+    """Write the page. Both matrices are (C, C), in the order of the tree's names.
+
+    `confusion` holds counts or rates. `affinity` picks the typical members that name a group.
+    """
+    content = _nodes(tree, affinity)
+    content["pictures"] = [
+        [base64.b64encode(jpeg).decode() for jpeg in (thumbnails or {}).get(name, ())]
+        for name in tree.names
+    ]
     if confusion is not None:
-        share = rates(confusion)
+        share = sparse.csr_array(rates(confusion))
         content["recall"] = np.round(share.diagonal(), 4).tolist()
         content["takenFor"] = _largest_others(share)
-        content["takenFrom"] = _largest_others(share.T)
+        content["takenFrom"] = _largest_others(share.T.tocsr())
     page = Template(_asset("html")).substitute(
         title=html.escape(visible(title or "Taxonomy")),
         style=_asset("css"),
-        script=_asset("js"),
+        script="\n".join(map(_asset, SCRIPTS)),
         # With no "<" left, no name can close the element that holds the data.
         content=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
     )
     Path(path).write_text(page, encoding="utf-8")
 
 
-def _largest_others(share: np.ndarray) -> list[list[tuple[int, float]]]:
+def _nodes(tree: Tree, affinity: sparse.csr_array | None) -> dict[str, Any]:
+    """What the page knows of each node. tree_page.tree.js describes it."""
+    children = [[int(child) for child in below] for below in tree.children]
+    support = np.full(len(children), np.nan) if tree.support is None else tree.support
+    return {
+        "children": children,
+        "labels": [visible(label) for label in named(tree, affinity).labels or ()],
+        "userNamed": [node for node, label in enumerate(tree.labels or tree.names) if label],
+        "typical": typical_members(tree, affinity),
+        "colours": branch_colours(tree),
+        "support": [None if np.isnan(value) else float(value) for value in support],
+        "checksum": zlib.crc32(ascii((tree.names, children)).encode()),
+    }
+
+
+def _largest_others(share: sparse.csr_array) -> list[list[tuple[int, float]]]:
     """For each row, the columns and values of its largest entries off the diagonal."""
     lists = []
-    for category, row in enumerate(share):
-        largest = np.argsort(-row, kind="stable")[: CONFUSIONS_LISTED + 1]
-        others = [(int(i), float(f"{row[i]:.3g}")) for i in largest if i != category and row[i] > 0]
+    for category, (start, end) in enumerate(pairwise(share.indptr)):
+        columns, values = share.indices[start:end], share.data[start:end]
+        largest = np.lexsort((columns, -values))[: CONFUSIONS_LISTED + 1]
+        entries = zip(columns[largest].tolist(), values[largest].tolist(), strict=True)
+        others = [(i, float(f"{value:.3g}")) for i, value in entries if i != category and value > 0]
         lists.append(others[:CONFUSIONS_LISTED])
     return lists
 

@@ -73,7 +73,9 @@ def _gains(tree: Tree, affinity: "csr_array") -> "csr_array":
 
     pairs = sparse.coo_array(sparse.triu(affinity + affinity.T, k=1))
     meetings = np.tile(_common_ancestors(tree, pairs.row, pairs.col), 2)
-    weights = np.tile(np.maximum(pairs.data, 0).astype(float), 2)
+    # Whole numbers add up exactly in any order, so the numbering cannot decide a tie.
+    _, exponent = np.frexp(pairs.data.max(initial=0))
+    weights = np.tile(np.round(pairs.data.astype(float) * 2.0 ** (30 - exponent)), 2)
     members = np.concatenate([pairs.row, pairs.col])
     return sparse.csr_array((weights, (meetings, members)), (len(tree.children), len(tree.names)))
 

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vistax.errors import UserError, did_you_mean
 from vistax.tables.cells import read_lines, read_rows
 from vistax.tables.lineages import CATEGORY_HEADINGS
 from vistax.tables.spelling import matched
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def numbers_of(subset: Sequence[str], names: Sequence[str]) -> list[int]:
@@ -16,6 +20,13 @@ def numbers_of(subset: Sequence[str], names: Sequence[str]) -> list[int]:
         advice = did_you_mean(name, names) or " Correct or remove the name."
         raise UserError(f"subset: {name!r} is not a category.{advice}")
     return [number for number, name in enumerate(names) if name in wanted or not wanted]
+
+
+def matrix_for(wanted: Sequence[str], matrix: "csr_array", names: Sequence[str]) -> "csr_array":
+    """The rows and columns of the `wanted` categories, in that order, of a matrix over `names`."""
+    number = {name: category for category, name in enumerate(names)}
+    kept = [number[name] for name in wanted]
+    return matrix[kept][:, kept]
 
 
 def read_subset(path: str | Path, names: Sequence[str]) -> list[int]:

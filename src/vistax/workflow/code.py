@@ -14,6 +14,7 @@ from vistax.workflow.bundle import PACKAGE, ROOT
 
 IMPORT = re.compile(rb"^\s*from (vistax[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 ONLY_FOR_MYPY = re.compile(rb"^if TYPE_CHECKING:\n(?:(?: .*)?\n)*", re.MULTILINE)
+TEMPLATES = (".html", ".css", ".js")
 
 
 def code_digest(script: str, modules: Iterable[str] = ()) -> str:
@@ -50,7 +51,7 @@ def _uses(path: Path) -> list[Path]:
     """The modules that a file imports, and the page templates that share its name."""
     if path.suffix != ".py":
         return []
-    candidates = [path.with_suffix(suffix) for suffix in (".html", ".css", ".js")]
+    candidates = [each for each in path.parent.glob(f"{path.stem}.*") if each.suffix in TEMPLATES]
     for module, names in IMPORT.findall(ONLY_FOR_MYPY.sub(b"", _content(path))):
         candidates.append(_file(module.decode()))
         candidates += [_file(f"{module.decode()}.{n}") for n in re.findall(r"\w+", names.decode())]

@@ -7,7 +7,7 @@ from vistax.workflow.paths import FIT, TREE
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import Need, Sizes
 
-MAX_DRAWN = 10_000  # categories in a picture, a page or a matrix of distances
+MAX_DISTANCES = 10_000  # categories in distances.phy, which has a number for every pair
 
 
 def shown(plan: Plan) -> int:
@@ -49,13 +49,13 @@ def building(plan: Plan, wildcards: Wildcards) -> Uses:
     }
 
 
-def drawing(plan: Plan, wildcards: Wildcards) -> Uses:
-    if shown(plan) > MAX_DRAWN:
+def distances(plan: Plan, wildcards: Wildcards) -> Uses:
+    if shown(plan) > MAX_DISTANCES:
         raise UserError(
-            f"{shown(plan):,} categories are too many to show (the limit is {MAX_DRAWN:,}): "
-            "name some in subset, or ask for the .nwk file."
+            f"{shown(plan):,} categories are too many for distances.phy (the limit is "
+            f"{MAX_DISTANCES:,}): name some in subset."
         )
-    return pictures(plan, wildcards)
+    return {}
 
 
 def pictures(plan: Plan, wildcards: Wildcards) -> Uses:
@@ -69,7 +69,14 @@ def reference(plan: Plan, wildcards: Wildcards) -> Uses:
     return plan.values("reference_groups", "methods") | {"reference_digest": digest}
 
 
+def drawing(s: Sizes) -> Need:
+    """For a tree's picture or page. The kernel's affinities alone are dense."""
+    dense_pairs = (s.settings.affinity == "kernel") * s.categories**2
+    held = 4e8 + 3000 * s.images + 4e4 * s.categories + 120 * dense_pairs
+    return Need(held, 20 + 0.02 * s.categories + 1e-6 * dense_pairs)
+
+
 def dense(s: Sizes) -> Need:
     """For a job that holds a value, or its text, for every pair of categories."""
-    count = min(shown(s.plan), MAX_DRAWN)
+    count = min(shown(s.plan), MAX_DISTANCES)
     return Need(3000 * s.images + 80 * count**2, 0.05 * count + 2e-6 * count**2)
