@@ -1,16 +1,26 @@
 """Describe one shard of the images."""
 
+from collections.abc import Iterator, Sequence
+
 from vistax.features.hub import read_fetched
-from vistax.features.methods import single
+from vistax.features.methods import Description, single
 from vistax.features.pictures import all_readable
+from vistax.features.reuse import write_shard_reusing
 from vistax.features.shards import write_shard
 from vistax.tables import read_table
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    rows = read_table(job.input.table)
-    paths = list(dict.fromkeys(row["path"] for row in rows if not row["reason"]))
+    rows, features = read_table(job.input.table), job.wildcards["features"]
+    digests = {row["path"]: row["digest"] for row in rows if not row["reason"]}
     settings = job.settings | read_fetched(job.input.encoder)
-    descriptions = single(job.wildcards["features"]).describe(paths, settings, job.threads)
-    write_shard(job.output["shard"], paths, all_readable(descriptions))
+
+    def describe(paths: Sequence[str]) -> Iterator[Description]:
+        return all_readable(single(features).describe(paths, settings, job.threads))
+
+    output, shard = job.output["shard"], int(job.wildcards["shard"])
+    if features == "precomputed":  # the user's vector can change while its picture does not
+        write_shard(output, list(digests), describe(list(digests)))
+    else:
+        write_shard_reusing(output, shard, digests, settings, describe)
