@@ -9,7 +9,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --compile --constraint envs/pins
 .PHONY: all install install-pretrained test lint bench
 
 all: install
-	$(BIN)/snakemake --cores all results/leakage_curve.pdf $(ARGS)
+	@$(BIN)/python -m vistax.cli.make results/leakage_curve.pdf $(ARGS)
 	@echo 'The figure is results/leakage_curve.pdf.'
 
 install: .venv/.test

@@ -10,6 +10,7 @@ use rule stage as fetch_encoder with:
         encoder="resources/encoders/{features}.json",
     log:
         "logs/encoders/{features}.log",
+    priority: 2  # with no network, stop before any work is done
     localrule: True  # compute nodes are often offline
     resources:
         **needs("download"),

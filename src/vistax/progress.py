@@ -1,27 +1,66 @@
-"""Progress lines for long loops, readable in a terminal and in a log alike."""
+"""Progress of long loops: lines for a terminal or a log, and events for `vistax train`."""
 
+import contextlib
+import json
 import logging
+import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
 log = logging.getLogger("vistax.progress")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 SECONDS_BETWEEN_LINES = 10.0
+SECONDS_BETWEEN_EVENTS = 0.5
+EVENTS = "VISTAX_EVENTS"  # the variable that names the file which a progress display reads
+
+_outermost = threading.Lock()  # held by the one loop that speaks for this process
+
+
+def announce(event: str, **details: object) -> None:
+    """Tell the progress display, if there is one. Processes append whole lines of JSON."""
+    if path := os.environ.get(EVENTS):
+        line = json.dumps({"event": event, "process": os.getpid(), **details})
+        with contextlib.suppress(OSError), Path(path).open("ab", buffering=0) as file:
+            file.write(f"{line}\n".encode())
+
+
+class Announcer(logging.Handler):
+    """Passes warnings and errors on to the progress display."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = record.getMessage()
+        if record.exc_info and (error := record.exc_info[1]):
+            text += f" with {type(error).__name__}: {error}".partition("\n")[0]
+        announce("error" if record.levelno >= logging.ERROR else "warning", text=text)
 
 
 def tracked(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
-    """Yield the items, and log how far they are whenever that takes a while."""
-    start = last = time.monotonic()
-    for done, item in enumerate(items, 1):
-        yield item
-        now = time.monotonic()
-        if now - last > SECONDS_BETWEEN_LINES and done < total:
-            left = (now - start) * (total - done) / done
-            log.info("%d of %d %s, about %.0f s left", done, total, what, left)
-            last = now
+    """Yield the items, and log how far they are whenever that takes a while.
+
+    The rate is counted from the first item, which also waits for imports, compilers and models.
+    """
+    is_outermost = _outermost.acquire(blocking=False)
+    try:
+        for done, item in enumerate(items, 1):
+            yield item
+            now = time.monotonic()
+            if done == 1:
+                first = last_line = last_event = now
+            if now - last_line > SECONDS_BETWEEN_LINES and done < total:
+                left = (now - first) * (total - done) / (done - 1)
+                log.info("%d of %d %s, about %.0f s left", done, total, what, left)
+                last_line = now
+            if is_outermost and now - last_event > SECONDS_BETWEEN_EVENTS:
+                announce("advanced", seconds_left=(now - first) * (total - done) / (done - 1))
+                last_event = now
+    finally:
+        if is_outermost:
+            _outermost.release()
 
 
 def mapped(

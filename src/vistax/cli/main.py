@@ -5,14 +5,17 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from vistax.cli import init, place, predict, run, taxonomy
+from vistax.cli import init, place, predict, run, taxonomy, train
 from vistax.errors import UserError
 
 # Each module has `add_arguments(parser)` and `run(args) -> int`, and its docstring is its help.
-COMMANDS = {"predict": predict, "run": run, "init": init, "place": place, "taxonomy": taxonomy}
+COMMANDS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (train, predict, run, init, place, taxonomy)
+}
 
 
 class Parser(argparse.ArgumentParser):
@@ -21,9 +24,14 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    return exit_status(_dispatch, list(sys.argv[1:] if argv is None else argv))
+
+
+def exit_status(command: Callable[[list[str]], int], argv: list[str]) -> int:
+    """Run the command. A user's mistake is one line, and an interrupt or a closed pipe none."""
     _show_log()
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = command(argv)
         sys.stdout.flush()  # here, where a closed pipe can still be caught
         return status
     except BrokenPipeError:

@@ -24,10 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # In place of this process, so that signals and the exit status are Snakemake's own.
+    os.execv(sys.executable, snakemake_command(args.forwarded))
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
     snakefile = ["--snakefile", str(ROOT / "Snakefile")]
     # -P: a file of the user's, such as random.py, must not stand in for a module.
-    command = [sys.executable, "-P", "-m", "snakemake", *snakefile, *with_paths(args.forwarded)]
-    os.execv(sys.executable, command)  # so that signals and the exit status are Snakemake's own
+    return [sys.executable, "-P", "-m", "snakemake", *snakefile, *with_paths(arguments)]
 
 
 def with_paths(arguments: Sequence[str]) -> list[str]:

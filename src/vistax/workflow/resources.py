@@ -183,4 +183,8 @@ class Needs:
             slow = math.ceil(SLOW_NODE * self._need(kind, wildcards).seconds / 60)
             return (BASE_MINUTES + slow) * 2 ** (attempt - 1)
 
-        return {"mem_mb": megabytes, "runtime": minutes}
+        def work(wildcards: Wildcards) -> int:
+            """On one thread. It weighs the job in the progress display of `vistax train`."""
+            return math.ceil(1000 * self._need(kind, wildcards).seconds)
+
+        return {"mem_mb": megabytes, "runtime": minutes, "work_ms": work}

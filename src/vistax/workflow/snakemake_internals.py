@@ -3,6 +3,7 @@
 tests/test_snakemake_internals.py fails by name when one of them stops working.
 """
 
+import os
 import sys
 import traceback
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import psutil
 
 from vistax.machine import cores, memory_limit
+from vistax.progress import EVENTS, announce
 from vistax.workflow import safeguards
 from vistax.workflow.plan import one_line_errors
 from vistax.workflow.stages.provenance import Task
@@ -72,10 +74,23 @@ def rerun_by_provenance() -> None:
             )
             dag.forcefiles.update(path for job in missed for path in job.output)
             await choose_jobs(dag, False)
+        if EVENTS in os.environ:
+            _announce_jobs(dag, tasks)
         _before_any_job(dag.workflow, list(tasks.values()))
 
     update_needrun.original = choose_jobs  # type: ignore[attr-defined]
     DAG.update_needrun = update_needrun  # type: ignore[method-assign]
+
+
+def _announce_jobs(dag: Any, tasks: dict[Any, Task]) -> None:
+    """Tell the progress display what will run. A job waits only for jobs of lower levels."""
+    levels = dag.toposorted({job for job in tasks if dag.needrun(job)})
+    planned = [
+        (str(job.log[0]), tasks[job].script, level, job.threads, job.resources.get("work_ms", 0))
+        for level, jobs in enumerate(levels)
+        for job in jobs
+    ]
+    announce("planned", jobs=planned)
 
 
 def _before_any_job(workflow: Any, tasks: list[Task]) -> None:

@@ -18,6 +18,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from vistax.errors import UserError
+from vistax.progress import Announcer, announce
 from vistax.workflow.bundle import ROOT
 from vistax.workflow.stages.provenance import Task
 
@@ -72,6 +73,7 @@ def run(main: Callable[[Job], None], task: Task, log_file: str, threads: int) ->
     partial = {key: path.with_name(f".partial.{mark}.{path.name}") for key, path in real.items()}
     output = {key: str(path) for key, path in partial.items()}
     settings, start = cast("StageSettings", task.settings), time.monotonic()
+    announce("started", log=log_file)
     try:
         _start_log(log_file, name)
         log.info("%s on %d threads, with %s", name, threads, settings)
@@ -93,6 +95,7 @@ def run(main: Callable[[Job], None], task: Task, log_file: str, threads: int) ->
         _remove(partial.values())
         log.exception("failed")
         sys.exit(1)
+    announce("finished")
     usage = resource.getrusage(resource.RUSAGE_SELF)
     log.info(
         "done in %.1f s, with %.1f s of CPU and %d MB at most",
@@ -110,7 +113,7 @@ def _start_log(path: str, name: str) -> None:
     to_terminal = logging.StreamHandler()
     to_terminal.setFormatter(logging.Formatter(f"vistax ({name.replace('%', '%%')}): %(message)s"))
     to_terminal.addFilter(lambda record: record.levelno > logging.INFO or record.name != log.name)
-    log.handlers[:] = [to_terminal, to_file]
+    log.handlers[:] = [to_terminal, to_file, Announcer(logging.WARNING)]
     log.setLevel(logging.INFO)
 
 

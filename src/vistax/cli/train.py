@@ -1,0 +1,121 @@
+"""Learn a model and a taxonomy from labelled images.
+
+  vistax train photos                          one folder of images for each category
+  vistax train labels.csv --directory work     a table of paths and labels
+  vistax train vectors.npz                     your own vectors
+  vistax train photos --features vlad          with no download
+
+Run it again after any change: features are computed only for pictures that it has not seen.
+"""
+
+import argparse
+import json
+import logging
+import os
+import shlex
+from pathlib import Path
+
+from vistax.errors import UserError
+from vistax.workflow.bundle import ROOT
+
+log = logging.getLogger(__name__)
+MODEL = "results/model.vistax"
+# The files that the workflow is asked for. Those with a description are offered at the end.
+TARGETS = {
+    MODEL: None,
+    "results/model_accuracy.tsv": None,
+    "results/report.html": "the taxonomy, and which categories are confused",
+}
+DEFAULT_FEATURES = "dinov2"
+VECTOR_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")
+CONFIG = "config/config.yaml"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s IMAGES [OPTION ...] [--config KEY=VALUE ...]"
+    add = parser.add_argument
+    add("images", metavar="IMAGES", help="a folder, a table of labels, or a file of vectors")
+    add("-d", "--directory", default=".", metavar="DIR", help="where results/ goes; default: here")
+    add("--features", metavar="NAME", help=f"default: that of DIR/{CONFIG}, or {DEFAULT_FEATURES}")
+    add("--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="settings")
+    add("-j", "--cores", type=int, metavar="N", help="default: all")
+
+
+def run(args: argparse.Namespace) -> int:
+    from tempfile import NamedTemporaryFile
+
+    from vistax.cli.quiet import run_quietly
+    from vistax.machine import cores
+
+    if args.cores is not None and args.cores < 1:
+        raise UserError("--cores must be 1 or more.")
+    images, directory = Path(args.images).expanduser(), Path(args.directory).expanduser()
+    _check_places(images, directory)
+    settings, count = settings_for(images, directory, args), args.cores or cores()
+    # In a file, because Snakemake would read a path in --config as YAML.
+    with NamedTemporaryFile("w", prefix="vistax", suffix=".json") as file:
+        print(json.dumps(settings), file=file, flush=True)
+        options = [f"--directory={directory}", f"--cores={count}", f"--configfile={file.name}"]
+        typed = ["--config", *args.config] if args.config else []
+        status = run_quietly([*TARGETS, *options, *typed], directory, count)
+    if status == 0:
+        print(*_closing(directory, settings.get("features") == "precomputed"), sep="\n")
+    return status
+
+
+def _check_places(images: Path, directory: Path) -> None:
+    """Before anything is written. Even a run that Snakemake refuses leaves a folder behind."""
+    if not images.exists():
+        raise UserError(f"{str(images)!r} does not exist: check the path.")
+    source = images.resolve()
+    if any((directory / name).resolve().is_relative_to(source) for name in ("results", "logs")):
+        parent = source.parent if os.access(source.parent, os.W_OK) else Path.home()
+        raise UserError(
+            f"Results would be written inside the image folder {str(source)!r}: add "
+            f"--directory {shlex.quote(str(parent / f'{source.name}-vistax'))}"
+        )
+
+
+def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dict[str, str]:
+    """What this command adds to the user's settings. Those in --config still come before it."""
+    for entry in args.config:
+        if "=" not in entry:
+            raise UserError(f"--config takes KEY=VALUE, not {entry!r}. Put IMAGES before it.")
+    typed = dict(entry.split("=", 1) for entry in args.config)
+    is_vectors = images.is_file() and images.suffix.lower() in VECTOR_SUFFIXES
+    key = "vectors" if is_vectors else "images"
+    for name, given in {key: args.images, "features": args.features}.items():
+        if given and typed.get(name, given) != given:
+            raise UserError(f"{name} is given as {given!r} and {typed[name]!r}: drop one of them.")
+    features = args.features or typed.get("features")
+    if is_vectors and features not in (None, "precomputed"):
+        raise UserError(f"{images} holds vectors, and {features} needs images: drop features.")
+    if is_vectors or "vectors" in typed:
+        features = features or "precomputed"
+    # A relative path stays so where it can, which lets a project's folder be moved whole.
+    place = images if directory.resolve() == Path.cwd() else images.absolute()
+    return {key: str(place), "features": features or _configured_features(directory / CONFIG)}
+
+
+def _configured_features(config: Path) -> str:
+    import yaml
+
+    try:
+        own = yaml.safe_load(config.read_bytes()) if config.exists() else None
+    except yaml.YAMLError as error:
+        raise UserError(f"Mend the YAML in {config}: {' '.join(str(error).split())}") from None
+    if not isinstance(own, dict) or not own.get("features"):
+        return DEFAULT_FEATURES
+    # In a checkout that file holds the workflow's defaults, which are not the user's choice.
+    if own["features"] == "spm" and config.samefile(ROOT / CONFIG):
+        return DEFAULT_FEATURES
+    if own["features"] != DEFAULT_FEATURES:
+        log.info("Using features=%s, as %s says.", own["features"], config)
+    return str(own["features"])
+
+
+def _closing(directory: Path, takes_vectors: bool) -> list[str]:
+    pages = [f"Open {directory / path} for {what}." for path, what in TARGETS.items() if what]
+    kind, new = ("vectors", "NEW_VECTORS.npy") if takes_vectors else ("images", "NEW_IMAGES")
+    command = f"vistax predict {shlex.quote(str(directory / MODEL))} {new}"
+    return [*pages, f"To classify new {kind}: {command}"]
