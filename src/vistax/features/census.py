@@ -4,20 +4,12 @@ A pixel's code says which pixels of its 3 x 3 block are brighter, in row order f
 bit. The codes are counted in the spatial pyramid, as words are.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from vistax.features.methods import Description, Settings, Vocabulary
-from vistax.features.pictures import Picture, from_pictures
 from vistax.features.pyramid import pyramid_histogram
-from vistax.images.decode import UnreadableImage
-
-
-def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
-) -> Iterator[Description | UnreadableImage]:
-    return from_pictures(lambda picture: [picture], paths, settings["max_side"], False, threads)
 
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:

@@ -1,25 +1,17 @@
 """The joint histogram of red, green and blue (Swain and Ballard, 1991)."""
 
-from collections.abc import Iterator, Sequence
-
 import cv2
 import numpy as np
 
 from vistax.features.methods import Description, Settings, Vocabulary
-from vistax.features.pictures import Picture, from_pictures
-from vistax.images.decode import UnreadableImage
+from vistax.features.pictures import for_each_picture
 
 
-def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
-) -> Iterator[Description | UnreadableImage]:
+@for_each_picture(colour=True)
+def describe(picture: np.ndarray, settings: Settings) -> Description:
     """The pixels in each bin, by red, then green, then blue."""
-
-    def counts(picture: np.ndarray) -> Description:
-        bins = [settings["colour_bins"]] * 3
-        return [cv2.calcHist([picture], [0, 1, 2], None, bins, [0, 256] * 3).ravel()]
-
-    return from_pictures(counts, paths, settings["max_side"], True, threads)
+    bins = [settings["colour_bins"]] * 3
+    return [cv2.calcHist([picture], [0, 1, 2], None, bins, [0, 256] * 3).ravel()]
 
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:

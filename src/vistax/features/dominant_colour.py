@@ -4,33 +4,26 @@ A signature is (colours, 4): each colour's share of the pixels and its L, a and 
 share first. A picture with fewer colours ends in rows of zeros.
 """
 
-from collections.abc import Iterator, Sequence
-
 import cv2
 import numpy as np
 from numba import njit
 
 from vistax.features.methods import Description, Settings, Vocabulary
-from vistax.features.pictures import Picture, from_pictures
-from vistax.images.decode import UnreadableImage
+from vistax.features.pictures import for_each_picture
 
 CELL = 8  # pixels in one cube of this many RGB levels count as their mean
 ITERATIONS = 20
 
 
-def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
-) -> Iterator[Description | UnreadableImage]:
-    def dominant(picture: np.ndarray) -> Description:
-        pixels, side = picture.reshape(-1, 3), 256 // CELL
-        cells = (pixels // CELL).astype(np.intp) @ [side * side, side, 1]
-        counts = np.bincount(cells)
-        used = np.flatnonzero(counts)
-        sums = np.column_stack([np.bincount(cells, channel)[used] for channel in pixels.T])
-        shares = counts[used] / len(pixels)
-        return [signature(to_lab(sums / counts[used, None]), shares, settings["colours"])]
-
-    return from_pictures(dominant, paths, settings["max_side"], True, threads)
+@for_each_picture(colour=True)
+def describe(picture: np.ndarray, settings: Settings) -> Description:
+    pixels, side = picture.reshape(-1, 3), 256 // CELL
+    cells = (pixels // CELL).astype(np.intp) @ [side * side, side, 1]
+    counts = np.bincount(cells)
+    used = np.flatnonzero(counts)
+    sums = np.column_stack([np.bincount(cells, channel)[used] for channel in pixels.T])
+    shares = counts[used] / len(pixels)
+    return [signature(to_lab(sums / counts[used, None]), shares, settings["colours"])]
 
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:

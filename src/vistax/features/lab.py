@@ -1,6 +1,6 @@
 """The spatial pyramid on each channel of CIE Lab, with a vocabulary for each and kernels added."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import cv2
@@ -8,9 +8,8 @@ import numpy as np
 
 from vistax.features import pyramid, vocabulary
 from vistax.features.methods import Description, Settings, Vocabulary
-from vistax.features.pictures import Picture, from_pictures
+from vistax.features.pictures import for_each_picture
 from vistax.features.sift import grids, pool_gradients
-from vistax.images.decode import UnreadableImage
 
 CHANNELS = ("L", "a", "b")
 # L becomes grey levels. Colour varies far less, and most of its patches would count as flat.
@@ -18,17 +17,12 @@ GAINS = (2.55, 8.0, 8.0)
 SHARES = (0.5, 0.25, 0.25)  # of the kernel
 
 
-def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
-) -> Iterator[Description | UnreadableImage]:
+@for_each_picture(colour=True)
+def describe(picture: np.ndarray, settings: Settings) -> Description:
     """SIFT's cells, by channel and then by patch size."""
-
-    def cells(picture: np.ndarray) -> Description:
-        lab = cv2.split(cv2.cvtColor(picture / np.float32(255), cv2.COLOR_RGB2Lab))
-        channels = (gain * channel for gain, channel in zip(GAINS, lab, strict=True))
-        return [pool_gradients(channel, grid) for channel in channels for grid in grids(settings)]
-
-    return from_pictures(cells, paths, settings["max_side"], True, threads)
+    lab = cv2.split(cv2.cvtColor(picture / np.float32(255), cv2.COLOR_RGB2Lab))
+    channels = (gain * channel for gain, channel in zip(GAINS, lab, strict=True))
+    return [pool_gradients(channel, grid) for channel in channels for grid in grids(settings)]
 
 
 def learn(

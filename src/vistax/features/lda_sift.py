@@ -4,32 +4,26 @@ A joint histogram would grow exponentially with the categories. These are bounde
 most `lda_axes` of them, each of LDA_BINS bins.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from vistax.errors import UserError
 from vistax.features.methods import LDA_BINS, Description, Settings, Vocabulary
-from vistax.features.pictures import Picture, from_pictures
+from vistax.features.pictures import for_each_picture
 from vistax.features.sift import LENGTH
-from vistax.images.decode import UnreadableImage
 
 SAMPLES = 300_000  # descriptors that the discriminants are fitted to
 MOST_IMAGES = 20_000  # that those come from
 SHRINKAGE = 1e-3  # so that a few descriptors are enough
 
 
-def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
-) -> Iterator[Description | UnreadableImage]:
+@for_each_picture(colour=False)
+def describe(picture: np.ndarray, settings: Settings) -> Description:
     """(keypoints, 128) uint8 descriptors; one of zeros for a picture without a keypoint."""
-
-    def keypoints(picture: np.ndarray) -> Description:
-        points, found = cv2.SIFT.create().detectAndCompute(picture, None)
-        return [found.astype(np.uint8) if points else np.zeros((1, LENGTH), np.uint8)]
-
-    return from_pictures(keypoints, paths, settings["max_side"], False, threads)
+    points, found = cv2.SIFT.create().detectAndCompute(picture, None)
+    return [found.astype(np.uint8) if points else np.zeros((1, LENGTH), np.uint8)]
 
 
 def learn(

@@ -71,7 +71,7 @@ def _cells(settings: Settings) -> int:
 
 def _census(encode: str, bits: int) -> Feature:
     return Feature(
-        Step("vistax.features.census:describe", ("max_side",)),
+        GREY,
         NOTHING,
         Step(f"vistax.features.census:{encode}", ("levels",)),
         "intersection",
@@ -91,6 +91,7 @@ def _present(module: str, *more: str) -> Feature:
     )
 
 
+GREY = Step("vistax.features.pictures:grey", ("max_side",))
 NOTHING = Step("vistax.features.methods:nothing")
 PRETRAINED = Feature(
     Step("vistax.features.network:describe", ("precision",)),
@@ -116,7 +117,7 @@ NAMED = {
         lambda settings: 3 * settings["words"] * _cells(settings),
     ),
     "vlad": Feature(
-        Step("vistax.features.vlad:describe", ("max_side",)),
+        GREY,
         Step(
             "vistax.features.vlad:learn", ("step", "vlad_scales", "vlad_dimensions", "vlad_words")
         ),

@@ -1,16 +1,19 @@
 """The pictures that features start from: files, or arrays of pixels."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from PIL import Image
 
+from vistax.features.methods import Description
+from vistax.features.options import SiftSettings
 from vistax.images.decode import UnreadableImage, read_picture, render
 from vistax.progress import mapped
 
 Picture = str | np.ndarray | Image.Image  # an array holds uint8 pixels
 Result = TypeVar("Result")
+Describe = Callable[[Sequence[Picture], Any, int], Iterator[Description | UnreadableImage]]
 
 
 def from_pictures(
@@ -33,6 +36,23 @@ def from_pictures(
         return function(pixels)
 
     return mapped(one, images, threads, "images")
+
+
+def for_each_picture(colour: bool) -> Callable[[Callable[..., Description]], Describe]:
+    """Make a feature's `describe` step of a function of one picture's pixels and the settings."""
+
+    def step(describe: Callable[..., Description]) -> Describe:
+        return lambda images, settings, threads: from_pictures(
+            lambda pixels: describe(pixels, settings), images, settings["max_side"], colour, threads
+        )
+
+    return step
+
+
+@for_each_picture(colour=False)
+def grey(picture: np.ndarray, settings: SiftSettings) -> Description:
+    """The picture itself. For VLAD, it takes half the space of SIFT's cells at all scales."""
+    return [picture]
 
 
 def all_readable(results: Iterable[Result | UnreadableImage]) -> Iterator[Result]:

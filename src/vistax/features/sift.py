@@ -5,7 +5,6 @@ step they are a sixteenth as many numbers as the descriptors. docs/method.md has
 """
 
 import math
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -14,8 +13,7 @@ from numba import njit
 
 from vistax.features.methods import Description
 from vistax.features.options import SiftSettings
-from vistax.features.pictures import Picture, from_pictures
-from vistax.images.decode import UnreadableImage
+from vistax.features.pictures import for_each_picture
 
 ORIENTATIONS = 8
 CELLS = 4  # along each side of a patch
@@ -57,15 +55,10 @@ def grids(settings: SiftSettings) -> list[Grid]:
     return [Grid(settings["step"], patch) for patch in settings["patch"]]
 
 
-def describe(
-    paths: Sequence[Picture], settings: SiftSettings, threads: int
-) -> Iterator[Description | UnreadableImage]:
-    """The cells of each grey image, one array for each patch size."""
-
-    def cells(picture: np.ndarray) -> Description:
-        return [pool_gradients(picture, grid) for grid in grids(settings)]
-
-    return from_pictures(cells, paths, settings["max_side"], False, threads)
+@for_each_picture(colour=False)
+def describe(picture: np.ndarray, settings: SiftSettings) -> Description:
+    """The grey picture's cells: one array for each patch size."""
+    return [pool_gradients(picture, grid) for grid in grids(settings)]
 
 
 def descriptor_maps(description: Description, settings: SiftSettings) -> list[np.ndarray]:

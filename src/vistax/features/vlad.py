@@ -4,14 +4,13 @@ Descriptors are whitened by PCA, scaled to unit length, and given their place in
 two more numbers. An image's vector sums their differences from their nearest words.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 from numba import njit
 
 from vistax.features.methods import Description, Settings, Vocabulary
-from vistax.features.pictures import Picture, from_pictures
 from vistax.features.sift import LENGTH, Grid, descriptors, pool_gradients
 from vistax.features.vocabulary import (
     SAMPLES_PER_WORD,
@@ -19,19 +18,11 @@ from vistax.features.vocabulary import (
     nearest_words,
     sample_descriptors,
 )
-from vistax.images.decode import UnreadableImage
 
 PATCH = 16
 PLACE = 2  # numbers: x and y, each from -0.5 to 0.5
 FAINTEST = 0.3  # a shorter descriptor is noise, which whitening would blow up
 DAMPING = 0.01  # of the largest variance, added to each before whitening
-
-
-def describe(
-    paths: Sequence[Picture], settings: Settings, threads: int
-) -> Iterator[Description | UnreadableImage]:
-    """The grey picture itself, which takes half the room of SIFT's cells at all scales."""
-    return from_pictures(lambda picture: [picture], paths, settings["max_side"], False, threads)
 
 
 def learn(
