@@ -1,17 +1,12 @@
 """Vectors from a pretrained network's outputs, which leave nothing to learn."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
 
 
 def learn(
-    description_of: Callable[[int], Description],
-    labels: np.ndarray,
-    settings: Settings,
-    rng: np.random.Generator,
+    description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Vocabulary:
     """Which network it was, so that a saved model loads the same one."""
     return {key: np.array(settings[key]) for key in ("encoder", "revision")}

@@ -4,14 +4,12 @@ A fragment is present when its normalised correlation, near its original place, 
 threshold. A box is (top, left, height, width).
 """
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 from numba import njit
 
 from vistax.features.information import choose, sample, signs
-from vistax.features.methods import Description, Vocabulary
+from vistax.features.methods import Description, DescriptionOf, Vocabulary
 from vistax.features.options import FragmentSettings
 from vistax.lanes import WIDTH, add, load, multiply_add, splat, store
 from vistax.progress import tracked
@@ -21,7 +19,7 @@ BLOCK = 1000  # candidates whose responses are held at once
 
 
 def learn(
-    description_of: Callable[[int], Description],
+    description_of: DescriptionOf,
     labels: np.ndarray,
     settings: FragmentSettings,
     rng: np.random.Generator,

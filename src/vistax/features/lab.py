@@ -1,13 +1,12 @@
 """The spatial pyramid on each channel of CIE Lab, with a vocabulary for each and kernels added."""
 
-from collections.abc import Callable
 from functools import partial
 
 import cv2
 import numpy as np
 
 from vistax.features import pyramid, vocabulary
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
 from vistax.features.pictures import for_each_picture
 from vistax.features.sift import grids, pool_gradients
 
@@ -26,10 +25,7 @@ def describe(picture: np.ndarray, settings: Settings) -> Description:
 
 
 def learn(
-    description_of: Callable[[int], Description],
-    labels: np.ndarray,
-    settings: Settings,
-    rng: np.random.Generator,
+    description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Vocabulary:
     def channel_of(name: str, image: int) -> Description:
         return _channel(description_of(image), name)

@@ -4,13 +4,11 @@ A joint histogram would grow exponentially with the categories. These are bounde
 most `lda_axes` of them, each of LDA_BINS bins.
 """
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
 from vistax.errors import UserError
-from vistax.features.methods import LDA_BINS, Description, Settings, Vocabulary
+from vistax.features.methods import LDA_BINS, Description, DescriptionOf, Settings, Vocabulary
 from vistax.features.pictures import for_each_picture
 from vistax.features.sift import LENGTH
 
@@ -27,10 +25,7 @@ def describe(picture: np.ndarray, settings: Settings) -> Description:
 
 
 def learn(
-    description_of: Callable[[int], Description],
-    labels: np.ndarray,
-    settings: Settings,
-    rng: np.random.Generator,
+    description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Vocabulary:
     """The axes, and along each the median and the width of a bin."""
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis

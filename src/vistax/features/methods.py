@@ -14,6 +14,7 @@ from vistax.features.names import is_encoder, shares
 from vistax.features.options import FeatureSettings
 
 Description = Sequence[np.ndarray]  # what can be said of one image without seeing any other
+DescriptionOf = Callable[[int], Description]  # of the training image with this number
 Vocabulary = dict[str, np.ndarray]  # whatever is fitted to the training images
 Settings = FeatureSettings
 LDA_BINS = 32
@@ -29,7 +30,7 @@ class Step(NamedTuple):
 
 class Feature(NamedTuple):
     describe: Step  # (paths, settings, threads) -> a Description or UnreadableImage for each
-    learn: Step  # (Description of training image i, labels, settings, rng) -> Vocabulary
+    learn: Step  # (DescriptionOf, labels, settings, rng) -> Vocabulary
     encode: Step  # (Description, Vocabulary, settings) -> float32 vector that matches itself by 1
     match: str  # its own kernel: intersection for histograms, emd for signatures, or linear
     length: Callable[[Settings], int]  # of a vector: at most, for linear ones

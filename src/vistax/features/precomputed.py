@@ -1,12 +1,12 @@
 """The feature that looks each image up in the user's file of vectors."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from vistax.errors import UserError
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
 from vistax.features.scaling import learn_scaling, scaled
 from vistax.features.vector_file import row_names
 from vistax.features.vector_labels import open_labelled
@@ -41,10 +41,7 @@ def find_rows(
 
 
 def learn(
-    description_of: Callable[[int], Description],
-    labels: np.ndarray,
-    settings: Settings,
-    rng: np.random.Generator,
+    description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Vocabulary:
     def blocks() -> Iterator[np.ndarray]:
         for start in range(0, len(labels), ROWS_AT_ONCE):

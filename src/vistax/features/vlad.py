@@ -4,13 +4,11 @@ Descriptors are whitened by PCA, scaled to unit length, and given their place in
 two more numbers. An image's vector sums their differences from their nearest words.
 """
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 from numba import njit
 
-from vistax.features.methods import Description, Settings, Vocabulary
+from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
 from vistax.features.sift import LENGTH, Grid, descriptors, pool_gradients
 from vistax.features.vocabulary import (
     SAMPLES_PER_WORD,
@@ -26,10 +24,7 @@ DAMPING = 0.01  # of the largest variance, added to each before whitening
 
 
 def learn(
-    description_of: Callable[[int], Description],
-    labels: np.ndarray,
-    settings: Settings,
-    rng: np.random.Generator,
+    description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Vocabulary:
     def patches_of(image: int) -> np.ndarray:
         return np.hstack(patches(description_of(image)[0], settings))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from vistax.features.methods import Description, Vocabulary
+from vistax.features.methods import DescriptionOf, Vocabulary
 from vistax.features.options import VocabularySettings
 from vistax.features.sift import LENGTH, descriptor_maps
 
@@ -15,7 +15,7 @@ ITERATIONS = 25
 
 
 def learn(
-    description_of: Callable[[int], Description],
+    description_of: DescriptionOf,
     labels: np.ndarray,
     settings: VocabularySettings,
     rng: np.random.Generator,

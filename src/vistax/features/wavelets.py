@@ -1,20 +1,18 @@
 """Haar wavelets, made binary and chosen as fragments are: their generic counterpart."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
 from vistax.features.fragments import BLOCK
 from vistax.features.information import choose, sample, signs
-from vistax.features.methods import Description, Vocabulary
+from vistax.features.methods import Description, DescriptionOf, Vocabulary
 from vistax.features.options import FragmentSettings
 
 SCALES = 1, 2  # half a wavelet's side, in 32nds of the picture's
 
 
 def learn(
-    description_of: Callable[[int], Description],
+    description_of: DescriptionOf,
     labels: np.ndarray,
     settings: FragmentSettings,
     rng: np.random.Generator,
