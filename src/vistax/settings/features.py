@@ -23,9 +23,10 @@ from vistax.settings.kinds import (
 )
 
 
-def _within(key: str) -> Any:
-    _, lowest, highest, multiple_of = OPTIONS[key]
-    return Field(ge=lowest, le=highest, multiple_of=multiple_of if multiple_of > 1 else None)
+def _option(key: str) -> Any:
+    """The default and the limits that the transformer has too."""
+    option = OPTIONS[key]
+    return Field(option.default, ge=option.lowest, le=option.highest)
 
 
 def _a_choice(text: str) -> str:
@@ -45,6 +46,9 @@ def _offered(value: Any) -> Any:
     return value
 
 
+PATCH = OPTIONS["patch"]
+Patch = Annotated[int, Field(ge=PATCH.lowest, le=PATCH.highest, multiple_of=PATCH.multiple_of)]
+Integer = Annotated[int, Numeric]
 Choice = Annotated[str, BeforeValidator(_not_a_list), AfterValidator(_a_choice)]
 
 
@@ -58,48 +62,36 @@ class Features(Section):
     match: Annotated[str, one_of(CHOICES), BeforeValidator(_offered)] = "auto"
     """The SVM's kernel: `auto` for the feature's own, `intersection`, `chi_squared`,
     `bhattacharyya`, `linear`, `emd` for colours, or a metric of SciPy's such as `cityblock`."""
-    max_side: Annotated[int, _within("max_side")] = OPTIONS["max_side"].default
+    max_side: int = _option("max_side")
     """Larger images are shrunk until their longer side has this many pixels. Pretrained networks
     and `fragments` have sizes of their own."""
-    step: Annotated[int, _within("step"), Numeric] = OPTIONS["step"].default
+    step: Integer = _option("step")
     """Pixels between SIFT patches."""
-    patch: Annotated[list[Annotated[int, _within("patch")]], NotEmpty, Several, Ascending] = list(
-        OPTIONS["patch"].default
-    )
+    patch: Annotated[list[Patch], NotEmpty, Several, Ascending] = list(PATCH.default)
     """The side of a pyramid's SIFT patches in pixels: a multiple of 4, or a list of them."""
-    words: Annotated[int, _within("words")] = OPTIONS["words"].default
+    words: int = _option("words")
     """The size of a pyramid's vocabulary."""
-    levels: Annotated[int, _within("levels"), Numeric] = OPTIONS["levels"].default
+    levels: Integer = _option("levels")
     """The pyramid's finest level: 2 is a 4x4 grid, and 0 a bag of words."""
-    vlad_words: Annotated[int, _within("vlad_words")] = OPTIONS["vlad_words"].default
+    vlad_words: int = _option("vlad_words")
     """The size of VLAD's vocabulary."""
-    vlad_dimensions: Annotated[int, _within("vlad_dimensions"), Numeric] = OPTIONS[
-        "vlad_dimensions"
-    ].default
+    vlad_dimensions: Integer = _option("vlad_dimensions")
     """The principal axes of SIFT that VLAD keeps."""
-    vlad_scales: Annotated[int, _within("vlad_scales"), Numeric] = OPTIONS["vlad_scales"].default
+    vlad_scales: Integer = _option("vlad_scales")
     """The sizes at which VLAD looks at an image, each of half the area of the last."""
-    colour_bins: Annotated[int, _within("colour_bins")] = OPTIONS["colour_bins"].default
+    colour_bins: int = _option("colour_bins")
     """The bins of `colour_histogram` along each of red, green and blue."""
-    colours: Annotated[int, _within("colours"), Numeric] = OPTIONS["colours"].default
+    colours: Integer = _option("colours")
     """The colours that `dominant_colour` finds in an image."""
-    lda_axes: Annotated[int, _within("lda_axes"), Numeric] = OPTIONS["lda_axes"].default
+    lda_axes: Integer = _option("lda_axes")
     """The most discriminants that `lda_sift` keeps."""
-    fragment_side: Annotated[int, _within("fragment_side"), Numeric] = OPTIONS[
-        "fragment_side"
-    ].default
+    fragment_side: Integer = _option("fragment_side")
     """For `fragments` and `wavelets`, pictures are squeezed to a square of this many pixels."""
-    fragment_count: Annotated[int, _within("fragment_count"), Numeric] = OPTIONS[
-        "fragment_count"
-    ].default
+    fragment_count: Integer = _option("fragment_count")
     """How many fragments or wavelets are chosen."""
-    fragment_reach: Annotated[int, _within("fragment_reach"), Numeric] = OPTIONS[
-        "fragment_reach"
-    ].default
+    fragment_reach: Integer = _option("fragment_reach")
     """A fragment or wavelet is sought within this many pixels of its place."""
-    fragment_candidates: Annotated[int, _within("fragment_candidates"), Numeric] = OPTIONS[
-        "fragment_candidates"
-    ].default
+    fragment_candidates: Integer = _option("fragment_candidates")
     """The patches from which fragments are chosen."""
     precision: Annotated[str, one_of(PRECISIONS)] = PRECISIONS[0]
     """A pretrained network's arithmetic: `float32`, `bfloat16`, `int8`, or `auto`: `bfloat16`
@@ -133,17 +125,13 @@ class Features(Section):
                 "use features=precomputed alone, or set images too."
             )
         for typed in others:
-            _check_kernel(typed, settings)
+            own = _own_matches(typed)
+            chosen_parts("+".join(own), [(kind, None) for kind in own.values()], settings.match)
         _check_classifiers(settings)
 
 
 def _own_matches(typed: str) -> dict[str, str]:
     return {member: NAMED.get(member, PRETRAINED).match for member, _ in read_choice(typed)}
-
-
-def _check_kernel(typed: str, settings: Any) -> None:
-    own = _own_matches(typed)
-    chosen_parts("+".join(own), [(kind, None) for kind in own.values()], settings.match)
 
 
 def _check_classifiers(settings: Any) -> None:
