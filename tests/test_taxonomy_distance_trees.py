@@ -11,8 +11,10 @@ from hypothesis.extra.numpy import arrays
 
 from vistax.errors import UserError
 from vistax.tables import read_table
-from vistax.taxonomy import fitch, kitsch, nj, phylip, upgma
+from vistax.taxonomy import nj, phylip, upgma
 from vistax.taxonomy.distances import CONVERSIONS, to_distances, write_phylip
+from vistax.taxonomy.methods import build_tree
+from vistax.taxonomy.phylip import fitch, kitsch
 from vistax.taxonomy.phylip_setup import expected_seconds, require_phylip, rough_duration
 from vistax.taxonomy.rooting import rooted
 from vistax.taxonomy.tree import Tree
@@ -26,6 +28,11 @@ METHODS = [nj, upgma, FITCH, KITSCH]
 
 def rng():
     return np.random.default_rng(0)
+
+
+def build(method, affinity, names, rng, **settings):
+    name = {nj: "nj", upgma: "upgma", fitch: "fitch", kitsch: "kitsch"}[method]
+    return build_tree(name, affinity, names, rng, settings)
 
 
 def named(count):
@@ -115,13 +122,13 @@ def test_upgma_weights_groups_by_their_size():
 @pytest.mark.parametrize("distance", CONVERSIONS)
 def test_disconnected_blocks_become_branches(method, distance):
     affinity, block = blocks(4, 3)
-    tree = method.build(affinity, named(12), rng(), distance=distance)
+    tree = build(method, affinity, named(12), rng(), distance=distance)
     assert {frozenset(np.flatnonzero(block == b).tolist()) for b in range(4)} <= groups(tree)
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_perfect_classifier_gets_an_even_tree_not_a_chain(method):
-    assert depth(method.build(np.eye(16), named(16), rng())) <= 5
+    assert depth(build(method, np.eye(16), named(16), rng())) <= 5
 
 
 @pytest.mark.parametrize("method", [nj, upgma])
@@ -139,7 +146,7 @@ def test_any_affinity_gives_a_binary_tree(method, affinity, distance, power):
     assert np.array_equal(distances, distances.T)
     assert np.array_equal(distances > 0, ~np.eye(count, dtype=bool))
     assert np.array_equal(distances, to_distances(4 * affinity + np.eye(count), distance, power))
-    tree = method.build(affinity, named(count), rng(), distance=distance, distance_power=power)
+    tree = build(method, affinity, named(count), rng(), distance=distance, distance_power=power)
     assert sorted(tree.leaves(tree.root)) == list(range(count))
     assert len(tree.children) == 2 * count - 1
     assert (tree.lengths >= 0).all()
@@ -179,7 +186,7 @@ def test_minimum_evolution_finds_an_exact_tree(method, seed, caplog):
 @pytest.mark.parametrize("method", [FITCH, KITSCH])
 def test_minimum_evolution_leaves_no_negative_branch(method):
     affinity = rng().random((12, 12)) ** 6
-    tree = method.build(affinity, named(12), rng(), distance="log", phylip_minimum_evolution=True)
+    tree = build(method, affinity, named(12), rng(), distance="log", phylip_minimum_evolution=True)
     assert tree.lengths.min() >= 0
 
 
@@ -198,7 +205,7 @@ def test_all_options_together_still_find_the_tree(method):
 )
 def test_options_of_the_fit_reach_phylip(method, option):
     affinity = rng().random((10, 10)) ** 6
-    plain, other = (method.build(affinity, named(10), rng(), **o) for o in ({}, option))
+    plain, other = (build(method, affinity, named(10), rng(), **o) for o in ({}, option))
     assert not np.allclose(path_lengths(plain), path_lengths(other), atol=1e-5)
 
 

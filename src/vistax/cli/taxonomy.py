@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator
 from itertools import pairwise, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from vistax.errors import UserError, did_you_mean
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import numpy as np
     from scipy.sparse import csr_array
 
+    from vistax.taxonomy.method_settings import TreeSettings
     from vistax.taxonomy.tree import Tree
 
 log = logging.getLogger(__name__)
@@ -147,7 +148,7 @@ def _flag(setting: str) -> str:
     return "--" + setting.replace("_", "-")
 
 
-def _settings(args: argparse.Namespace) -> dict[str, Any]:
+def _settings(args: argparse.Namespace) -> "TreeSettings":
     from vistax.taxonomy.methods import METHODS
 
     if args.method not in METHODS:
@@ -164,7 +165,7 @@ def _settings(args: argparse.Namespace) -> dict[str, Any]:
         if not args.branches.isdecimal() or int(args.branches) < 2:
             raise UserError(f"--branches is {args.branches!r}. Give 2 or more, or auto.")
         settings["branches"] = int(args.branches)
-    return settings
+    return cast("TreeSettings", settings)
 
 
 def _replicates(args: argparse.Namespace, table: "csr_array") -> int:

@@ -1,11 +1,13 @@
 """The table of grouping methods. A module is imported only by the jobs that use it."""
 
-from collections.abc import Mapping, Sequence
-from importlib import import_module
+from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from vistax.slices import keys_of, slice_of
+from vistax.taxonomy.distances import to_distances
 from vistax.taxonomy.method_settings import (
     BranchSettings,
     DistanceSettings,
@@ -21,11 +23,12 @@ class Method(NamedTuple):
     """A way to build a tree.
 
     A divisive method splits the categories from the top down. Its module has
-    `splitter(rng, **settings) -> divisive.Split`. Any other method's module has
+    `splitter(rng, **settings) -> divisive.Split`. A method whose only settings are those of the
+    distances has `from_distances(distances, names, rng) -> Tree`. Any other method has
     `build(affinity, names, rng, **settings) -> Tree`.
     """
 
-    module: str
+    module: str  # or an object in one, as module:name
     settings_type: type  # the TypedDict of the settings that it reads
     divisive: bool = False
     largest: int | None = None  # the limit on categories, for a method that needs a dense matrix
@@ -33,7 +36,7 @@ class Method(NamedTuple):
     @property
     def settings(self) -> tuple[str, ...]:
         """The names of the settings that it reads."""
-        return tuple(self.settings_type.__annotations__)
+        return keys_of(self.settings_type)
 
 
 METHODS = {
@@ -42,8 +45,8 @@ METHODS = {
     "spectral": Method("vistax.taxonomy.spectral", BranchSettings, divisive=True),
     "nj": Method("vistax.taxonomy.nj", DistanceSettings, largest=5_000),
     "upgma": Method("vistax.taxonomy.upgma", DistanceSettings, largest=10_000),
-    "fitch": Method("vistax.taxonomy.fitch", FitchSettings, largest=1_000),
-    "kitsch": Method("vistax.taxonomy.kitsch", PhylipSettings, largest=2_000),
+    "fitch": Method("vistax.taxonomy.phylip:fitch", FitchSettings, largest=1_000),
+    "kitsch": Method("vistax.taxonomy.phylip:kitsch", PhylipSettings, largest=2_000),
     "affinity_propagation": Method("vistax.taxonomy.propagation", DistanceSettings, largest=2_000),
     "given": Method("vistax.taxonomy.given", GivenSettings),
 }
@@ -54,15 +57,15 @@ def build_tree(
     affinity: Any,
     names: Sequence[str],
     rng: np.random.Generator,
-    settings: TreeSettings | Mapping[str, object],
+    settings: TreeSettings,
 ) -> Tree:
     """The method's tree for a (categories, categories) affinity, dense or sparse.
 
     `settings` may hold more than the method reads.
     """
     entry = METHODS[method]
-    module = import_module(entry.module)
-    own = {name: value for name, value in settings.items() if name in entry.settings}
+    module = resolve_name(entry.module)
+    own = slice_of(settings, entry.settings_type)
     if entry.divisive:
         # Imported here because it loads SciPy, and the Snakefile imports this table in every job.
         from vistax.taxonomy.divisive import grow
@@ -70,4 +73,6 @@ def build_tree(
         return grow(affinity, names, module.splitter(rng, **own))
     if entry.largest and not isinstance(affinity, np.ndarray):
         affinity = affinity.toarray()
+    if entry.settings_type is DistanceSettings:
+        return module.from_distances(to_distances(affinity, **own), names, rng)
     return module.build(affinity, names, rng, **own)

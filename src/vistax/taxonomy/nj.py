@@ -1,25 +1,13 @@
 """Neighbour joining (Saitou and Nei, 1987), which lets some categories be far from all others."""
 
 from collections.abc import Sequence
-from typing import Unpack
 
 import numpy as np
 
-from vistax.taxonomy.distances import to_distances
-from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.rooting import rooted, with_even_ties
 from vistax.taxonomy.tree import Tree
 
 ROWS_AT_ONCE = 64  # so that a block of the search stays in the processor's cache
-
-
-def build(
-    affinity: np.ndarray,
-    names: Sequence[str],
-    rng: np.random.Generator,
-    **settings: Unpack[DistanceSettings],
-) -> Tree:
-    return from_distances(to_distances(affinity, **settings), names, rng)
 
 
 def from_distances(distances: np.ndarray, names: Sequence[str], rng: np.random.Generator) -> Tree:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from vistax.taxonomy.distances import format_phylip, mutual, short_ids, to_dista
 from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.newick import parse_newick
 from vistax.taxonomy.phylip_setup import expected_seconds, require_phylip, rough_duration
+from vistax.taxonomy.rooting import rooted, with_even_ties
 from vistax.taxonomy.tree import Tree
 
 log = logging.getLogger(__name__)
@@ -41,19 +42,43 @@ class Options:
             raise UserError(f"phylip_power is {self.power}. Give 0 or more, such as 2.")
 
 
-def prepare(
-    affinity: np.ndarray,
-    phylip_global: bool = Options.rearrange,
-    phylip_jumble: int = Options.jumble,
-    phylip_power: float = Options.power,
-    phylip_minimum_evolution: bool = Options.minimum_evolution,
-    phylip_subreplicates: bool = False,
-    **settings: Unpack[DistanceSettings],
-) -> tuple[np.ndarray, Options]:
-    """The (C, C) distances and the menu's options, from an affinity and the method's settings."""
-    weights = subreplicate_counts(affinity) if phylip_subreplicates else None
-    options = Options(phylip_global, phylip_jumble, phylip_power, phylip_minimum_evolution, weights)
-    return to_distances(affinity, **settings), options
+class Program(NamedTuple):
+    """One of PHYLIP's two programs, as a way to build a tree."""
+
+    name: str
+
+    def build(
+        self,
+        affinity: np.ndarray,
+        names: Sequence[str],
+        rng: np.random.Generator,
+        phylip_global: bool = Options.rearrange,
+        phylip_jumble: int = Options.jumble,
+        phylip_power: float = Options.power,
+        phylip_minimum_evolution: bool = Options.minimum_evolution,
+        phylip_subreplicates: bool = False,
+        **settings: Unpack[DistanceSettings],
+    ) -> Tree:
+        weights = subreplicate_counts(affinity) if phylip_subreplicates else None
+        options = Options(
+            phylip_global, phylip_jumble, phylip_power, phylip_minimum_evolution, weights
+        )
+        return self.from_distances(to_distances(affinity, **settings), names, rng, options)
+
+    def from_distances(
+        self,
+        distances: np.ndarray,
+        names: Sequence[str],
+        rng: np.random.Generator,
+        options: Options | None = None,
+    ) -> Tree:
+        """The rooted tree for (C, C) distances."""
+        tree = run(self.name, distances, names, rng, options or Options())
+        return with_even_ties(rooted(tree) if self.name == "fitch" else tree, rng)
+
+
+fitch = Program("fitch")  # the unrooted tree whose path lengths best fit the distances
+kitsch = Program("kitsch")  # the best fitting tree whose leaves are all equally far from the root
 
 
 def subreplicate_counts(affinity: np.ndarray) -> np.ndarray:

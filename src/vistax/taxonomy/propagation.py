@@ -5,24 +5,15 @@ Categories are gathered into groups, those into larger groups, and so on up to t
 
 import warnings
 from collections.abc import Sequence
-from typing import Unpack
 
 import numpy as np
 
-from vistax.taxonomy.distances import to_distances
-from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.tree import Tree
 
 DAMPING = 0.9  # high, because many nearly equal distances make the messages oscillate
 
 
-def build(
-    affinity: np.ndarray,
-    names: Sequence[str],
-    rng: np.random.Generator,
-    **settings: Unpack[DistanceSettings],
-) -> Tree:
-    distances = to_distances(affinity, **settings)
+def from_distances(distances: np.ndarray, names: Sequence[str], rng: np.random.Generator) -> Tree:
     roots, sizes = np.arange(len(names)), np.ones(len(names))
     links: dict[int, list[int]] = {}
     while len(roots) > 1:

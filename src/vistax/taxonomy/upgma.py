@@ -1,23 +1,11 @@
 """UPGMA, or average linkage: join the two groups whose members are closest on average."""
 
 from collections.abc import Sequence
-from typing import Unpack
 
 import numpy as np
 
-from vistax.taxonomy.distances import to_distances
-from vistax.taxonomy.method_settings import DistanceSettings
 from vistax.taxonomy.rooting import with_even_ties
 from vistax.taxonomy.tree import Tree
-
-
-def build(
-    affinity: np.ndarray,
-    names: Sequence[str],
-    rng: np.random.Generator,
-    **settings: Unpack[DistanceSettings],
-) -> Tree:
-    return from_distances(to_distances(affinity, **settings), names, rng)
 
 
 def from_distances(distances: np.ndarray, names: Sequence[str], rng: np.random.Generator) -> Tree:
