@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logsumexp
 
-from vistax.classify.model import Engine, Model, batches
+from vistax.classify.model import Engine, Model, batch_scores
 from vistax.errors import UserError
 
 FALSE_POSITIVE_RATES = np.union1d([0.001, 0.002, 0.005], np.arange(101) / 100)
@@ -19,12 +19,10 @@ def detection_scores(
     engine: Engine, model: Model, vectors: np.ndarray, one_vs_all: bool
 ) -> np.ndarray:
     """(categories, images) scores that can be compared from image to image."""
-    scorer = engine.compile(model)
     found, start = np.empty((len(model.bias), len(vectors)), np.float32), 0
-    for batch in batches(vectors):
-        scores = scorer.scores(engine.encode(batch), np.arange(len(batch)))
-        found[:, start : start + len(batch)] = (scores if one_vs_all else log_odds(scores)).T
-        start += len(batch)
+    for scores in batch_scores(engine, engine.compile(model), vectors):
+        found[:, start : start + len(scores)] = (scores if one_vs_all else log_odds(scores)).T
+        start += len(scores)
     return found
 
 

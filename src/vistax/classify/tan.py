@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from vistax.classify.linear import class_sums
 from vistax.classify.model import Model
-from vistax.classify.stumps import StumpLearner, passed
+from vistax.classify.stumps import StumpLearner
 from vistax.features.information import choose, n_log_n, sample
 
 MOST_FEATURES = 1000
@@ -26,15 +26,11 @@ class TreeAugmentedBayes(StumpLearner):
         blocks = (self.data[rows[few], start : start + COLUMNS_AT_ONCE].T for start in starts)
         choice = choose(blocks, labels[few], MOST_FEATURES)
         tests = np.column_stack([choice.candidate, choice.threshold])
-        present = passed(self.data[np.ix_(rows, choice.candidate)], _renumbered(tests))
+        present = (self.data[np.ix_(rows, choice.candidate)] > choice.threshold).astype(np.float32)
         parents = best_tree(present[few], labels[few])
         coef, bias = log_likelihoods(present, labels, parents)
         alone, linked = np.stack([tests, tests], 1), np.stack([tests, tests[parents]], 1)
         return Model(np.concatenate([alone, linked]), coef, bias)
-
-
-def _renumbered(tests: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.arange(len(tests)), tests[:, 1]])[:, None]
 
 
 def best_tree(present: np.ndarray, labels: np.ndarray) -> np.ndarray:

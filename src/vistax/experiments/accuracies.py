@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from vistax.errors import UserError, did_you_mean
+from vistax.errors import UserError, require_categories
 
 log = logging.getLogger(__name__)
 Predictions = Sequence[Mapping[str, str]]  # one split's rows, with `category` and `predicted`
@@ -94,10 +94,7 @@ def generality(
     `names` lists all categories. A chosen one that has no test image is left out.
     """
     answers = _answers(splits)
-    for name in chosen:
-        if name not in (names or answers):
-            advice = did_you_mean(name, names or answers) or " Correct or remove the name."
-            raise UserError(f"look_alikes: {name!r} is not a category.{advice}")
+    require_categories("look_alikes", chosen, names or answers)
     if answers.keys().isdisjoint(chosen):
         raise UserError("None of look_alikes has a test image: name larger categories, or none.")
     if untested := [name for name in chosen if name not in answers]:

@@ -2,9 +2,8 @@
 # ruff: noqa: PTH118
 
 import os
-from itertools import islice
 
-from vistax.images.files import holds_pictures, look_inside
+from vistax.images.files import look_inside, with_pictures
 from vistax.images.locate import part_named
 
 NAMES = ("_classes.csv", "metadata.jsonl", "metadata.csv")  # Roboflow's, and Hugging Face's
@@ -20,9 +19,10 @@ def label_files(root: str, preferred: bool) -> tuple[dict[str, str], list[str]]:
         parts = [name for name in folders if part_named(name) and _label_file(root, name)]
         if not (own or parts):
             return {}, []
-        filled = [name for name in folders if holds_pictures(os.path.join(root, name))]
+        filled = with_pictures(root, folders)
         others = [name for name in filled if not part_named(name)]
-        sorted_parts = any(_has_categories(os.path.join(root, n)) for n in filled if part_named(n))
+        paths = (os.path.join(root, name) for name in filled if part_named(name))
+        sorted_parts = any(len(with_pictures(p, look_inside(p)[1], 2)) == 2 for p in paths)
     except OSError:
         return {}, []  # listing it as a folder of categories gives the reason
     # A folder named train beside one named car is a category.
@@ -37,8 +37,3 @@ def label_files(root: str, preferred: bool) -> tuple[dict[str, str], list[str]]:
 
 def _label_file(*folder: str) -> str:
     return next(filter(os.path.isfile, (os.path.join(*folder, name) for name in NAMES)), "")
-
-
-def _has_categories(folder: str) -> bool:
-    filled = filter(holds_pictures, (os.path.join(folder, n) for n in look_inside(folder)[1]))
-    return len(list(islice(filled, 2))) == 2

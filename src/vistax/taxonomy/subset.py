@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vistax.errors import UserError, did_you_mean
+from vistax.errors import UserError, did_you_mean, require_categories
 from vistax.tables.cells import read_lines, read_rows
 from vistax.tables.lineages import CATEGORY_HEADINGS
 from vistax.tables.spelling import matched
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 def numbers_of(subset: Sequence[str], names: Sequence[str]) -> list[int]:
     """The numbers of the named categories, in rising order; of all, if none is named."""
     wanted = set(subset)
-    for name in sorted(wanted - set(names)):
-        advice = did_you_mean(name, names) or " Correct or remove the name."
-        raise UserError(f"subset: {name!r} is not a category.{advice}")
+    require_categories("subset", sorted(wanted - set(names)), names)
     return [number for number, name in enumerate(names) if name in wanted or not wanted]
 
 

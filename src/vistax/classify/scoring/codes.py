@@ -17,9 +17,6 @@ class Codes(NamedTuple):
     places: np.ndarray  # uint32
     weights: np.ndarray  # float32
 
-    def entries(self) -> np.ndarray:
-        return np.diff(self.starts)
-
 
 class CodeBuffer:
     """Memory for codes. It is used again for each batch: fresh pages cost more than encoding."""

@@ -35,7 +35,7 @@ class Tables:
         return self.knots.strongest(codes, self._strong_buffer)
 
     def work(self, codes: Codes) -> np.ndarray:
-        return codes.entries()
+        return np.diff(codes.starts)
 
     def compile(self, model: Model) -> Panels:
         return self.compile_groups(model, np.array([0, len(model.bias)]))

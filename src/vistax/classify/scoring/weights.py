@@ -67,13 +67,24 @@ class Roots:
         return codes
 
     def work(self, codes: Codes) -> np.ndarray:
-        return codes.entries()
+        return np.diff(codes.starts)
 
     def compile(self, model: Model) -> Panels:
         return Panels.of(self.weights(model), model.bias)
 
     def compile_groups(self, model: Model, edges: np.ndarray) -> Panels:
         return Panels.of(self.weights(model), model.bias, edges)
+
+
+class SummedRoots(Roots):
+    """For the Bhattacharyya kernel, which is linear in the histograms' square roots."""
+
+    def __init__(self, training: np.ndarray) -> None:
+        super().__init__(None)
+        self.training = training
+
+    def weights(self, model: Model) -> np.ndarray:
+        return np.sqrt(self.training[model.terms]).T @ model.coef
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -1,5 +1,6 @@
 """The inputs, settings and needs of the rules that read the clutter. No other rule looks at it."""
 
+from collections.abc import Callable
 from copy import copy
 from functools import cache
 from types import SimpleNamespace
@@ -53,27 +54,22 @@ def count(plan: Plan) -> int:
     return UNSEEN if plan.source.made_by_rule else len(_entries(plan))
 
 
-def _as_shard(s: Sizes) -> tuple[Sizes, float]:
-    """The sizes of the largest shard, and how many of it the clutter makes."""
+def _like_a_shard(s: Sizes, formula: Callable[[Sizes], Need], images: int | None = None) -> Need:
+    """The largest shard's need, with its time for `images` images scaled to the clutter's."""
     sizes, shard = s.plan.source.shard_sizes, copy(s)
-    shard.wildcards = SimpleNamespace(
-        shard=sizes.index(max(sizes)), features=s.features, part="all"
-    )
-    return shard, count(s.plan) / max(sizes)
+    largest = sizes.index(max(sizes))
+    shard.wildcards = SimpleNamespace(shard=largest, features=s.features, part="all")
+    need = formula(shard)
+    return need._replace(seconds=need.seconds * count(s.plan) / (images or sizes[largest]))
 
 
 def screening(s: Sizes) -> Need:
-    shard, times = _as_shard(s)
-    need = NEEDS["reading"](shard) if s.plan.source.has_images else features.own_file(shard)
-    return need._replace(seconds=need.seconds * times)
+    return _like_a_shard(s, NEEDS["reading"] if s.plan.source.has_images else features.own_file)
 
 
 def describing(s: Sizes) -> Need:
-    shard, times = _as_shard(s)
-    need = features.describing(shard)
-    return need._replace(seconds=need.seconds * times)
+    return _like_a_shard(s, features.describing)
 
 
 def encoding(s: Sizes) -> Need:
-    need = features.encoding(_as_shard(s)[0])
-    return need._replace(seconds=need.seconds * count(s.plan) / s.images)
+    return _like_a_shard(s, features.encoding, s.images)

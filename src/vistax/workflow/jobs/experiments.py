@@ -1,6 +1,6 @@
 """The inputs, settings and needs of the curves and sweeps."""
 
-from vistax.errors import UserError, did_you_mean
+from vistax.errors import require_categories
 from vistax.taxonomy.methods import METHODS
 from vistax.workflow import limits, uses
 from vistax.workflow.paths import FIT, RUN
@@ -29,10 +29,8 @@ def accuracies_by_ntrain(plan: Plan, wildcards: Wildcards) -> list[str]:
 def look_alikes(plan: Plan, wildcards: Wildcards) -> Uses:
     """A preset's list may name a category that the user excludes."""
     chosen = [name for name in plan.settings.look_alikes if name not in plan.settings.exclude]
-    for name in chosen:
-        if plan.source.names is not None and name not in plan.source.names:
-            advice = did_you_mean(name, plan.source.names) or " Correct or remove the name."
-            raise UserError(f"look_alikes: {name!r} is not a category.{advice}")
+    if plan.source.names is not None:
+        require_categories("look_alikes", chosen, plan.source.names)
     return {"look_alikes": chosen}
 
 
