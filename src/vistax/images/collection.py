@@ -12,8 +12,6 @@ from vistax.images.label_files import label_files
 from vistax.images.labels import list_tables
 from vistax.images.suffixes import PICTURE_SUFFIXES, suffix_of
 
-__all__ = ["Entry", "list_images"]
-
 ARCHIVE_SUFFIXES = ("zip", "tar", "tgz", "gz", "bz2", "xz", "7z", "rar")
 
 

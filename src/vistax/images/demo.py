@@ -8,8 +8,6 @@ import numpy as np
 from vistax.images.demo_categories import CATEGORIES, IMAGES_PER_CATEGORY, planted_path
 from vistax.seeds import generator
 
-__all__ = ["CATEGORIES", "IMAGES_PER_CATEGORY", "draw_demo", "planted_path"]
-
 SIDE = 96
 RADIUS = 33.0
 SUBPIXEL_BITS = 4

@@ -2,9 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from vistax.errors import UserError
 
@@ -18,12 +16,6 @@ class LabelColumn:
     heading: str | None = None  # None: any of the usual ones
     bins: tuple[float, ...] = ()  # ascending edges, each of which belongs to the class below it
     group: str | None = None  # the heading of the column of patients, specimens or bursts
-
-    @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> "LabelColumn":
-        return cls(
-            settings["label_column"], tuple(settings["label_bins"]), settings.get("group_column")
-        )
 
     def require_unset(self, folder: str) -> None:
         values = {"label_column": self.heading, "label_bins": self.bins, "group_column": self.group}

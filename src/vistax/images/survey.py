@@ -36,7 +36,8 @@ class Selection:
 
     @classmethod
     def of(cls, settings: ReadingSettings, exclude: Iterable[str] = ()) -> "Selection":
-        column = LabelColumn.of(settings)
+        bins = tuple(settings["label_bins"])
+        column = LabelColumn(settings["label_column"], bins, settings.get("group_column"))
         return cls(tuple(exclude), settings["clutter"], column, settings["category_level"])
 
     def entries(self, source: str, keep: Callable[[str], bool]) -> list[Entry]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from vistax.arrays import write_archive
 from vistax.errors import UserError
+from vistax.slices import slice_of
 from vistax.unsupervised.fitted import Fitted, word_counts
 from vistax.unsupervised.stage_settings import DetectionSettings
 from vistax.unsupervised.words import detect
@@ -49,8 +50,7 @@ class Model:
 
 
 def write_model(path: str | Path, model: Model) -> None:
-    given = dict(model.settings)  # a job's settings hold more than the model needs
-    settings = {key: given[key] for key in DetectionSettings.__annotations__}
+    settings = slice_of(model.settings, DetectionSettings)  # a job has more than the model needs
     about = json.dumps({"format": FORMAT, "version": VERSION, "settings": settings})
     arrays = {"about": np.frombuffer(about.encode(), np.uint8), "centres": model.centres}
     write_archive(path, (arrays | model.fitted._asdict()).items())
