@@ -21,10 +21,10 @@ def main(job: Job) -> None:
     distances = to_distances(affinity, settings["distance"], settings["distance_power"])
     # Branches are numbered by their colours in the tree's own picture.
     branches = {colour: number for number, colour in enumerate(COLOURS, 1)}
-    places = embed(distances, settings["map_method"]).round(6)
+    points = embed(distances, settings["map_method"]).round(6)
     rows = (
         {"category": name, "x": x, "y": y, "branch": branches.get(colour, 0)}
         | {"embedding": settings["map_method"], "method": settings["map_tree"]}
-        for name, (x, y), colour in zip(tree.names, places, branch_colours(tree), strict=False)
+        for name, (x, y), colour in zip(tree.names, points, branch_colours(tree), strict=False)
     )
     write_table(job.output["table"], rows)

@@ -72,7 +72,7 @@ def test_a_large_training_set_is_sampled_with_enough_of_each_class():
     for classes, each, expected in [(2, 9000, {2000}), (1000, 30, {20}), (50, 30, {30})]:
         labels = np.repeat(np.arange(classes), each)
         rows = information.sample(labels, rng)
-        assert len(set(rows)) == len(rows) <= information.MOST_IMAGES
+        assert len(set(rows)) == len(rows) <= information.MAX_IMAGES
         assert set(np.bincount(labels[rows])) - {0} == expected
 
 

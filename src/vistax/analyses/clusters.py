@@ -18,7 +18,7 @@ def cluster_table(
     images: Sequence[Mapping[str, str]], kernel: np.ndarray, count: int, rng: np.random.Generator
 ) -> Table:
     """Each image's cluster, numbered from the largest; its rank by nearness to that cluster's
-    centre; and its place along the rows' first two principal components."""
+    centre; and its coordinates along the rows' first two principal components."""
     seed = int(rng.integers(2**31))
     with warnings.catch_warnings(action="ignore"):  # identical images give fewer clusters
         kmeans = KMeans(count, n_init=STARTS, random_state=seed).fit(kernel)

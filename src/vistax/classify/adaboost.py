@@ -14,7 +14,7 @@ from vistax.progress import tracked
 
 CUTS = 7  # thresholds that are tried on an entry
 TRIED = 4  # random entries in a round: many weak stumps overfit less than a few strong ones
-RATE = 0.4  # the share of a stump's best votes that it gets
+RATE = 0.4  # the learning rate, by which each stump's optimal votes are shrunk
 COLUMNS_AT_ONCE = 256
 
 
@@ -32,9 +32,9 @@ class AdaBoost(StumpLearner):
             tried = rng.choice(len(entries), min(TRIED, len(entries)), replace=False)
             entry, cut = _round(bins, tried, labels, own, others, votes[step])
             terms[step] = entries[entry], cuts[entry, cut]
-        distinct, places = np.unique(terms, axis=0, return_inverse=True)
+        distinct, term_of_round = np.unique(terms, axis=0, return_inverse=True)
         coef = np.zeros((len(distinct), len(sizes)), np.float32)
-        np.add.at(coef, places.ravel(), votes[:, 1] - votes[:, 0])
+        np.add.at(coef, term_of_round.ravel(), votes[:, 1] - votes[:, 0])
         return Model(distinct, coef, votes[:, 0].sum(axis=0))
 
 
@@ -42,7 +42,7 @@ def binned(vectors: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """The entries that vary, their (entries, CUTS) thresholds, and (entries, rows) how many of
     these each value is above.
 
-    Most of a histogram is zero, so the first threshold is just above the least value, and the
+    Most of a histogram is zero, so the first threshold is just above the smallest value, and the
     others divide the rest evenly. Each lies midway between two values.
     """
     length = vectors.shape[1]
@@ -60,9 +60,9 @@ def _bin(values: np.ndarray, ordered: np.ndarray, cuts: np.ndarray, bins: np.nda
     count = values.shape[1]
     for entry in range(len(values)):
         row = ordered[entry]
-        least = np.searchsorted(row, row[0], side="right")
+        at_minimum = np.searchsorted(row, row[0], side="right")
         for cut in range(CUTS):
-            low = row[least - 1 + (count - least) * cut // CUTS]
+            low = row[at_minimum - 1 + (count - at_minimum) * cut // CUTS]
             high = row[min(np.searchsorted(row, low, side="right"), count - 1)]
             middle = np.float32((low + high) / 2)
             cuts[entry, cut] = threshold = middle if middle < high else low
@@ -84,14 +84,14 @@ def _round(
     images, classes = others.shape
     sums = np.empty((2, CUTS + 1, classes), np.float32)  # others' and own, up to each bin
     sides = np.empty((2, 2, classes), np.float32)
-    least, best_entry, best_cut = np.float32(9), tried[0], 0
+    min_loss, best_entry, best_cut = np.float32(9), tried[0], 0
     for entry in tried:
         sums[:] = 0
         for image in range(images):
-            place = np.uint64(bins[entry, image])
-            sums[1, place, np.uint64(labels[image])] += own[image]
+            level = np.uint64(bins[entry, image])
+            sums[1, level, np.uint64(labels[image])] += own[image]
             for k in range(classes):
-                sums[0, place, k] += others[image, k]
+                sums[0, level, k] += others[image, k]
         for kind in range(2):
             for cut in range(CUTS):
                 for k in range(classes):
@@ -102,8 +102,8 @@ def _round(
                 against, towards = sums[0, cut, k], sums[1, cut, k]
                 loss += np.sqrt(against * towards)
                 loss += np.sqrt((sums[0, CUTS, k] - against) * (sums[1, CUTS, k] - towards))
-            if loss < least:
-                least, best_entry, best_cut = loss, entry, cut
+            if loss < min_loss:
+                min_loss, best_entry, best_cut = loss, entry, cut
                 for kind in range(2):
                     for k in range(classes):
                         sides[0, kind, k] = sums[kind, cut, k]

@@ -56,5 +56,5 @@ class _GroupScorer(NamedTuple):
     panels: Panels
 
     def group_scores(self, codes: np.ndarray, images: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        distinct, places = np.unique(images, return_inverse=True)
-        return self.panels.group_scores(passed(codes[distinct], self.terms), places, groups)
+        distinct, inverse = np.unique(images, return_inverse=True)
+        return self.panels.group_scores(passed(codes[distinct], self.terms), inverse, groups)

@@ -1,8 +1,8 @@
 """Tree-augmented naive Bayes (Friedman, Geiger and Goldszmidt, 1997), on binary features.
 
 A feature depends on the class and on one other feature. The tree of these links is the same for
-all classes: the one with the most mutual information, given the class. Entries are made binary,
-and a long vector is cut short, as fragments are.
+all classes: the one with the most mutual information, given the class. A vector's entries are
+thresholded, and the most informative are chosen, by the method that chooses fragments.
 """
 
 import numpy as np
@@ -14,9 +14,9 @@ from vistax.classify.model import Model
 from vistax.classify.stumps import StumpLearner
 from vistax.features.information import choose, n_log_n, sample
 
-MOST_FEATURES = 1000
+MAX_FEATURES = 1000
 COLUMNS_AT_ONCE = 1000
-PRIOR_IMAGES = 1.0  # imagined for each state of a parent, in which the link plays no part
+PRIOR_IMAGES = 1.0  # a pseudocount, which shrinks each conditional towards the feature's marginal
 
 
 class TreeAugmentedBayes(StumpLearner):
@@ -24,7 +24,7 @@ class TreeAugmentedBayes(StumpLearner):
         few = sample(labels, rng)
         starts = range(0, self.data.shape[1], COLUMNS_AT_ONCE)
         blocks = (self.data[rows[few], start : start + COLUMNS_AT_ONCE].T for start in starts)
-        choice = choose(blocks, labels[few], MOST_FEATURES)
+        choice = choose(blocks, labels[few], MAX_FEATURES)
         tests = np.column_stack([choice.candidate, choice.threshold])
         present = (self.data[np.ix_(rows, choice.candidate)] > choice.threshold).astype(np.float32)
         parents = best_tree(present[few], labels[few])

@@ -13,7 +13,7 @@ from vistax.errors import UserError, require_categories
 
 log = logging.getLogger(__name__)
 Predictions = Sequence[Mapping[str, str]]  # one split's rows, with `category` and `predicted`
-PAIRS = 6
+PAIRS = 6  # of look-alike categories, where the user names none
 
 
 def with_published(

@@ -30,13 +30,13 @@ def draw_rows(
     settings: CountSettings,
     rng: np.random.Generator,
 ) -> Iterator[dict[str, Any]]:
-    """One random order of the categories, and a row for each number of them from its front."""
-    places = rng.permutation(len(training.images.names))
-    counts = category_counts(settings["ncat"], len(places))
+    """Shuffle the categories once, and give a row for the first 2, the first 5, and so on."""
+    ranks = rng.permutation(len(training.images.names))
+    counts = category_counts(settings["ncat"], len(ranks))
     for count, own_rng in zip(counts, rng.spawn(len(counts)), strict=True):
-        rows, tested = (np.flatnonzero(places[k] < count) for k in (training.images.labels, truth))
+        rows, tested = (np.flatnonzero(ranks[k] < count) for k in (training.images.labels, truth))
         if len(tested):
-            test = vectors[tested], (np.cumsum(places < count) - 1)[truth[tested]]
+            test = vectors[tested], (np.cumsum(ranks < count) - 1)[truth[tested]]
             yield {"ncat": count} | _flat_and_cascade(training.only(rows), *test, settings, own_rng)
 
 

@@ -22,13 +22,13 @@ def with_identical_files(rows: Sequence[Row], searched: Sequence[Row], twins: Tw
     number = {(row["path"], row["category"]): k for k, row in enumerate(rows)}
     used = [number[row["path"], row["category"]] for row in settle(rows)[0]]
     used_with_digest = {rows[k]["digest"]: k for k in used}
-    stand_in = np.array([used_with_digest[row["digest"]] for row in rows], int)
-    renumbered = stand_in[[number[row["path"], row["category"]] for row in searched]]
-    blank = np.isin(stand_in, renumbered[twins.blank])
+    representative = np.array([used_with_digest[row["digest"]] for row in rows], int)
+    renumbered = representative[[number[row["path"], row["category"]] for row in searched]]
+    blank = np.isin(representative, renumbered[twins.blank])
     pairs = renumbered[twins.pairs]
     different = pairs[:, 0] != pairs[:, 1]
-    copies = np.flatnonzero((stand_in != np.arange(len(rows))) & ~blank)
-    pairs = np.concatenate([pairs[different], np.column_stack([stand_in[copies], copies])])
+    copies = np.flatnonzero((representative != np.arange(len(rows))) & ~blank)
+    pairs = np.concatenate([pairs[different], np.column_stack([representative[copies], copies])])
     matches = np.concatenate([twins.matches[different], np.ones(len(copies))])
     order = np.lexsort(np.sort(pairs, axis=1).T[::-1])
     return Twins(np.sort(pairs, axis=1)[order], matches[order], blank)

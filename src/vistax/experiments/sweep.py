@@ -27,7 +27,7 @@ Point = tuple[int, int, int]  # trials, and a category's images that each holds 
 
 
 def points(ntrain: int, settings: LearningSettings) -> list[tuple[str, Point]]:
-    """What is varied, and where. The others stay as they are set, as far as images allow."""
+    """Each point, with the setting that it varies. The others keep their values if they can."""
     trials, nver = settings["trials"], min(settings["nver"], ntrain - 1)
     available, nskip = ntrain - nver, settings["nskip"]
     kept = min(TRAINED_ON, available) if nskip is None else max(1, available - nskip)
@@ -47,7 +47,7 @@ def sweep_rows(
     settings: LearningSettings,
     seed: int,
 ) -> Iterator[dict[str, Any]]:
-    """A row for each point, with spectral groups. More trials add to the fewer.
+    """A row for each point, with spectral groups. Points share the trials they have in common.
 
     Where categories are uneven, a row's `nskip` and `trained_on` are those of the median category
     among the ones that can hold an image out.

@@ -24,8 +24,8 @@ log = logging.getLogger("vistax.tradeoffs")
 Result = TypeVar("Result")
 FRACTIONS = (0.1, 0.25, 0.33, 0.5, 0.75, 1.0)
 TOLERANCES = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1)
-MAX_PAIRED = 2000  # categories, which make two million SVMs
-PATIENCE = 2  # seconds of a training, after which it is not timed again
+MAX_PAIRED = 2000  # categories; this many need two million pairwise SVMs
+MAX_TIMING_SECONDS = 2  # a fit that has taken this long is not timed again
 IMAGES_AT_ONCE = 64  # whose matches stay in the cache while sparse weights run over them
 
 
@@ -33,7 +33,7 @@ class Variant(NamedTuple):
     experiment: str
     setting: float | str
     train_seconds: float
-    ways: list[Callable[[np.ndarray], np.ndarray]]  # to its answers; the fastest one counts
+    ways: list[Callable[[np.ndarray], np.ndarray]]  # ways to score it; the fastest is reported
     classifiers: int
     kernels: int
     weights: float  # multiply-adds that an image needs
@@ -118,7 +118,7 @@ def _one_vs_all(
 def _clocked(function: Callable[[], Result]) -> tuple[float, Result]:
     """The best of three runs, or of fewer if they are slow."""
     seconds: list[float] = []
-    while len(seconds) < 3 and sum(seconds) < PATIENCE:
+    while len(seconds) < 3 and sum(seconds) < MAX_TIMING_SECONDS:
         start = time.thread_time()
         result = function()
         seconds.append(time.thread_time() - start)

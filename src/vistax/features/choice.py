@@ -9,8 +9,8 @@ from vistax.features import names
 from vistax.features.methods import NAMED
 
 HUB_MODEL = re.compile(r"\w[\w.-]*(/|--)\w[\w.-]*", re.ASCII)
-WEIGHTS = 1e-6, 1e6
-LONGEST_NAME = 200  # file systems allow 255 bytes
+WEIGHT_RANGE = 1e-6, 1e6
+MAX_NAME_LENGTH = 200  # file systems allow 255 bytes
 
 
 def read_choice(text: str) -> list[tuple[str, float]]:
@@ -33,7 +33,7 @@ def read_choice(text: str) -> list[tuple[str, float]]:
 def resolve_choice(text: str, locate: Callable[[str], str]) -> tuple[str, dict[str, str]]:
     """The feature's name, and the folder of each local encoder in it, by the encoder's name.
 
-    `locate` gives the place of a path as typed.
+    `locate` finds the file or folder that a typed path means.
     """
     weights: dict[str, float] = {}
     folders = {}
@@ -44,7 +44,7 @@ def resolve_choice(text: str, locate: Callable[[str], str]) -> tuple[str, dict[s
         elif name not in NAMED:
             name = names.name_of_hub_model(names.hub_name(name))
         weights[name] = weights.get(name, 0) + weight
-    if len(name := names.combined_name(weights)) > LONGEST_NAME:
+    if len(name := names.combined_name(weights)) > MAX_NAME_LENGTH:
         raise UserError(f"features: {text!r} is too long to name a folder. Combine fewer.")
     return name, folders
 
@@ -55,7 +55,7 @@ def _is_path(member: str) -> bool:
 
 def _weight(text: str) -> float:
     try:
-        if WEIGHTS[0] <= float(text) <= WEIGHTS[1]:
+        if WEIGHT_RANGE[0] <= float(text) <= WEIGHT_RANGE[1]:
             return float(text)
     except ValueError:
         pass

@@ -74,13 +74,13 @@ def _refine(
             break
         moved = False
         for i in range(len(points)):
-            best, least = 0, np.inf
+            best, min_square = 0, np.inf
             for k in range(count):
                 square = 0.0
                 for d in range(3):
                     square += (points[i, d] - centres[k, d]) ** 2
-                if square < least and masses[k]:
-                    best, least = k, square
+                if square < min_square and masses[k]:
+                    best, min_square = k, square
             moved |= best != nearest[i]
             nearest[i] = best
     scatters = np.zeros((count, 3, 3))

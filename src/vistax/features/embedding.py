@@ -8,7 +8,7 @@ from vistax.features.methods import Description, DescriptionOf, Settings, Vocabu
 def learn(
     description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
 ) -> Vocabulary:
-    """Which network it was, so that a saved model loads the same one."""
+    """Record the network's name and revision, so that a saved model loads the same one."""
     return {key: np.array(settings[key]) for key in ("encoder", "revision")}
 
 

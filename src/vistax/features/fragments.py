@@ -14,7 +14,7 @@ from vistax.features.options import FragmentSettings
 from vistax.lanes import WIDTH, add, load, multiply_add, splat, store
 from vistax.progress import tracked
 
-SIDES = 0.125, 0.625  # the least and the most that a fragment spans of the picture, each way
+SIDES = 0.125, 0.625  # the range of a fragment's height and width, as shares of the picture's
 BLOCK = 1000  # candidates whose responses are held at once
 
 
@@ -33,16 +33,16 @@ def learn(
 def find(
     pictures: np.ndarray,
     labels: np.ndarray,
-    donors: np.ndarray,
+    source_rows: np.ndarray,
     settings: FragmentSettings,
     rng: np.random.Generator,
 ) -> Vocabulary:
-    """The best of random patches from the pictures that `donors` lists."""
+    """The best of random patches from the pictures that `source_rows` lists."""
     side, count = pictures.shape[1], settings["fragment_candidates"]
-    least, most = (max(2, round(share * side)) for share in SIDES)
-    sizes = rng.integers(least, most + 1, (count, 2))
+    min_size, max_size = (max(2, round(share * side)) for share in SIDES)
+    sizes = rng.integers(min_size, max_size + 1, (count, 2))
     boxes = np.hstack([rng.integers(side - sizes + 1), sizes])
-    sources = rng.choice(donors, count)
+    sources = rng.choice(source_rows, count)
 
     def responses(start: int) -> np.ndarray:
         part = slice(start, start + BLOCK)
@@ -115,13 +115,13 @@ def _correlations(
             top, left, height, width = boxes[f, 0], boxes[f, 1], boxes[f, 2], boxes[f, 3]
             low = high = splat(np.float32(0))
             for y in range(top, top + height):
-                row_low = row_high = splat(np.float32(0))  # rows overlap in the pipeline
-                place = (y * side + left) * lanes
+                row_low = row_high = splat(np.float32(0))  # own sums, so rows need not wait
+                offset = (y * side + left) * lanes
                 for x in range(width):
                     weight = splat(templates[np.uint64(at + x)])
-                    row_low = multiply_add(weight, load(shifted, place), row_low)
-                    row_high = multiply_add(weight, load(shifted, place + WIDTH), row_high)
-                    place += lanes
+                    row_low = multiply_add(weight, load(shifted, offset), row_low)
+                    row_high = multiply_add(weight, load(shifted, offset + WIDTH), row_high)
+                    offset += lanes
                 low, high, at = add(low, row_low), add(high, row_high), at + width
             store(products, 0, low)
             store(products, WIDTH, high)

@@ -10,33 +10,33 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-MOST_IMAGES = 4000  # that thresholds and choices are learned from
-FEWEST_EACH = 20  # of a class, before whole classes are left out instead
+MAX_IMAGES = 4000  # the largest sample from which features and thresholds are chosen
+MIN_PER_CLASS = 20  # if a sample cannot hold this many of every class, it leaves classes out
 
 
 class Choice(NamedTuple):
-    """Each field is (chosen,), in the order of choosing: any start of it is a choice too."""
+    """Each field is (chosen,), in the order of choosing, so the first k are the choice of k."""
 
     candidate: np.ndarray
     threshold: np.ndarray  # a feature is present above it
-    information: np.ndarray  # about the class, on its own
-    gain: np.ndarray  # the least that it adds to any one of those before it
+    information: np.ndarray  # its mutual information with the class
+    gain: np.ndarray  # the minimum, over the earlier features, of the information that it adds
 
 
 def sample(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The rows to learn from, ascending: all, or a bounded number with enough of each class."""
-    if len(labels) <= MOST_IMAGES:
+    if len(labels) <= MAX_IMAGES:
         return np.arange(len(labels))
     classes = labels.max() + 1
-    each = max(FEWEST_EACH, MOST_IMAGES // classes)
-    kept = rng.permutation(classes)[: MOST_IMAGES // each]
+    each = max(MIN_PER_CLASS, MAX_IMAGES // classes)
+    kept = rng.permutation(classes)[: MAX_IMAGES // each]
     return np.sort(np.hstack([rng.permutation(np.flatnonzero(labels == k))[:each] for k in kept]))
 
 
 def choose(responses: Iterable[np.ndarray], labels: np.ndarray, count: int) -> Choice:
     """Up to `count` features, from consecutive (candidates, images) blocks of responses.
 
-    Each step takes the candidate whose least gain, over those already chosen, is the largest.
+    Each step takes the candidate whose minimum gain, over those already chosen, is the largest.
     """
     labels = np.unique(labels, return_inverse=True)[1]
     table, sizes = n_log_n(len(labels)), np.bincount(labels)
@@ -60,9 +60,9 @@ def signs(present: np.ndarray) -> np.ndarray:
     return (np.where(present, 1, -1) / np.sqrt(present.shape[-1])).astype(np.float32)
 
 
-def n_log_n(most: int) -> np.ndarray:
-    """(most + 1,) n log2 n, so that an entropy of counts needs no logarithm."""
-    counts = np.arange(most + 1.0)
+def n_log_n(max_count: int) -> np.ndarray:
+    """n log2 n for n up to `max_count`, so that an entropy of counts needs no logarithm."""
+    counts = np.arange(max_count + 1.0)
     return counts * np.log2(np.maximum(counts, 1))
 
 
@@ -100,31 +100,31 @@ def _greedy(
     counts: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A least gain can only fall, so a candidate that trails the leader is not brought up to
-    date (Fleuret, 2004). Among equal gains, the first in `ranked` wins."""
-    least, seen = np.full(len(alone), np.inf), np.zeros(len(alone), np.int64)
+    """The chosen candidates and their gains. A candidate's minimum gain can only fall, so it is
+    not updated while it trails the leader (Fleuret, 2004). Ties go by `ranked`."""
+    min_gain, seen = np.full(len(alone), np.inf), np.zeros(len(alone), np.int64)
     order, gains = np.empty(count, np.int64), np.empty(count)
-    order[0], gains[0], least[ranked[0]] = ranked[0], alone[ranked[0]], -1.0
+    order[0], gains[0], min_gain[ranked[0]] = ranked[0], alone[ranked[0]], -1.0
     for step in range(1, count):
         best = -0.5
         for candidate in ranked:
-            while least[candidate] > best and seen[candidate] < step:
+            while min_gain[candidate] > best and seen[candidate] < step:
                 other = order[seen[candidate]]
-                both = _together(present[candidate], present[other], labels, table, counts)
+                both = _joint_information(present[candidate], present[other], labels, table, counts)
                 gain = np.rint(max(0.0, both - alone[other]) * 1e10) / 1e10
-                least[candidate] = min(least[candidate], gain)
+                min_gain[candidate] = min(min_gain[candidate], gain)
                 seen[candidate] += 1
-            if least[candidate] > best:
-                order[step], best = candidate, least[candidate]
-        gains[step], least[order[step]] = best, -1.0
+            if min_gain[candidate] > best:
+                order[step], best = candidate, min_gain[candidate]
+        gains[step], min_gain[order[step]] = best, -1.0
     return order, gains
 
 
 @njit(cache=True, nogil=True)
-def _together(
+def _joint_information(
     a: np.ndarray, b: np.ndarray, labels: np.ndarray, table: np.ndarray, counts: np.ndarray
 ) -> float:
-    """The information that two features hold about the class. `counts` is (classes, 4) of room."""
+    """The information that two features hold about the class. `counts` is a work array."""
     for k in range(len(counts)):
         counts[k, 0] = counts[k, 1] = counts[k, 2] = counts[k, 3] = 0
     for image in range(len(labels)):

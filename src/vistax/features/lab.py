@@ -11,9 +11,9 @@ from vistax.features.pictures import for_each_picture
 from vistax.features.sift import grids, pool_gradients
 
 CHANNELS = ("L", "a", "b")
-# L becomes grey levels. Colour varies far less, and most of its patches would count as flat.
+# L is scaled to grey levels. a and b vary far less: unamplified, most patches would count as flat.
 GAINS = (2.55, 8.0, 8.0)
-SHARES = (0.5, 0.25, 0.25)  # of the kernel
+SHARES = (0.5, 0.25, 0.25)  # each channel's weight in the kernel
 
 
 @for_each_picture(colour=True)

@@ -13,8 +13,8 @@ from vistax.features.pictures import for_each_picture
 from vistax.features.sift import LENGTH
 
 SAMPLES = 300_000  # descriptors that the discriminants are fitted to
-MOST_IMAGES = 20_000  # that those come from
-SHRINKAGE = 1e-3  # so that a few descriptors are enough
+MAX_IMAGES = 20_000  # images from which those descriptors are drawn
+SHRINKAGE = 1e-3  # keeps the covariance invertible when descriptors are few
 
 
 @for_each_picture(colour=False)
@@ -32,12 +32,12 @@ def learn(
 
     if labels.min() == labels.max():
         raise UserError("lda_sift learns from labels: give images of two categories or more.")
-    chosen = np.sort(rng.permutation(len(labels))[:MOST_IMAGES])
+    chosen = np.sort(rng.permutation(len(labels))[:MAX_IMAGES])
     samples, counts = [], []
     for image in chosen:
         found = description_of(int(image))[0]
         counts.append(len(found))
-        size = np.clip(len(found), 2, SAMPLES // len(chosen))  # a covariance takes two
+        size = np.clip(len(found), 2, SAMPLES // len(chosen))  # a covariance needs two
         samples.append(found[np.resize(rng.permutation(len(found)), size)])
     points = np.concatenate(samples)
     # Descriptors are rounded, and noise of that size keeps blank pictures' covariance invertible.
@@ -54,8 +54,8 @@ def learn(
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:
     """By axis, then bin. The outer bins take the tails, and axes that were not found are empty."""
-    places = description[0].astype(np.float32) @ vocabulary["axes"]
-    bins = np.floor((places - vocabulary["median"]) / vocabulary["width"]) + LDA_BINS // 2
-    bins = bins.clip(0, LDA_BINS - 1).astype(np.intp) + LDA_BINS * np.arange(places.shape[1])
+    projections = description[0].astype(np.float32) @ vocabulary["axes"]
+    bins = np.floor((projections - vocabulary["median"]) / vocabulary["width"]) + LDA_BINS // 2
+    bins = bins.clip(0, LDA_BINS - 1).astype(np.intp) + LDA_BINS * np.arange(projections.shape[1])
     counts = np.bincount(bins.ravel(), minlength=settings["lda_axes"] * LDA_BINS)
     return (counts / bins.size).astype(np.float32)

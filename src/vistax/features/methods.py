@@ -13,7 +13,7 @@ import numpy as np
 from vistax.features.names import is_encoder, shares
 from vistax.features.options import FeatureSettings
 
-Description = Sequence[np.ndarray]  # what can be said of one image without seeing any other
+Description = Sequence[np.ndarray]  # what is computed from one image alone, before any learning
 DescriptionOf = Callable[[int], Description]  # of the training image with this number
 Vocabulary = dict[str, np.ndarray]  # whatever is fitted to the training images
 Settings = FeatureSettings
@@ -31,9 +31,9 @@ class Step(NamedTuple):
 class Feature(NamedTuple):
     describe: Step  # (paths, settings, threads) -> a Description or UnreadableImage for each
     learn: Step  # (DescriptionOf, labels, settings, rng) -> Vocabulary
-    encode: Step  # (Description, Vocabulary, settings) -> float32 vector that matches itself by 1
+    encode: Step  # (Description, Vocabulary, settings) -> float32 vector, with self-match 1
     match: str  # its own kernel: intersection for histograms, emd for signatures, or linear
-    length: Callable[[Settings], int]  # of a vector: at most, for linear ones
+    length: Callable[[Settings], int]  # of a vector; an upper bound if the match is linear
     pretrained: bool = False  # its settings then also hold the `encoder` and its `revision`
     binary: bool = False  # each entry says whether something is present
     uses_labels: bool = False  # it then fits its training images better than new ones
@@ -62,7 +62,7 @@ class Combination(NamedTuple):
 
 
 def nothing(*arguments: Any) -> Vocabulary:
-    """What a feature learns whose bins are fixed."""
+    """The `learn` step of a feature that has nothing to learn."""
     return {}
 
 

@@ -10,7 +10,7 @@ from vistax.features.options import MiniatureSettings
 from vistax.features.pictures import Picture, from_pictures
 from vistax.images.decode import UnreadableImage
 
-OVERSIZE = 8  # at which a picture is read, so that its shorter side too has pixels to spare
+OVERSIZE = 8  # a picture is read this many times too large, so that even its short side shrinks
 
 
 def describe(

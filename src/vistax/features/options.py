@@ -13,7 +13,7 @@ class VectorSource(TypedDict):
     folder: str | None  # of the images, where there are any
     length: int
     parts: Sequence[tuple[str, int | None]]  # the kind of vector in each run of columns
-    centre: bool  # whether the kernel is one that a common offset means nothing to
+    centre: bool  # whether the vectors' mean may be subtracted, which depends on the kernel
     stamp: str  # changes with the files
 
 
@@ -55,7 +55,7 @@ class FeatureSettings(VocabularySettings, FragmentSettings):
 
 
 class Option(NamedTuple):
-    """A whole number, or a list of them."""
+    """The default and limits of a setting that is a whole number, or a list of them."""
 
     default: Any
     lowest: int

@@ -15,10 +15,10 @@ ROWS_AT_ONCE = 1024
 
 
 def describe(paths: Sequence[str], settings: Settings, threads: int) -> Iterator[Description]:
-    place = settings["vector_file"]
-    file = open_labelled(place["path"], place["labels"])
+    source = settings["vector_file"]
+    file = open_labelled(source["path"], source["labels"])
     vectors = file.vectors()
-    rows = find_rows(file.path, row_names(file, len(vectors)), paths, place["folder"])
+    rows = find_rows(file.path, row_names(file, len(vectors)), paths, source["folder"])
     return ([vectors[row]] for row in rows)
 
 
@@ -29,8 +29,8 @@ def find_rows(
     rows = {name: row for row, name in enumerate(names)}
     if folder is not None:
         for start in ("", folder):
-            places = (os.path.abspath(os.path.join(start, name)) for name in names)  # noqa: PTH118
-            rows |= {place: row for row, place in enumerate(places)}
+            located = (os.path.abspath(os.path.join(start, name)) for name in names)  # noqa: PTH118
+            rows |= {path: row for row, path in enumerate(located)}
         paths = [os.path.abspath(path) for path in paths]
     if (lacking := next((path for path in paths if path not in rows), None)) is not None:
         raise UserError(

@@ -19,7 +19,7 @@ ORIENTATIONS = 8
 CELLS = 4  # along each side of a patch
 LENGTH = CELLS * CELLS * ORIENTATIONS
 CLIP = np.float32(0.2)  # Lowe's limit on any one entry of a unit descriptor
-# A patch whose descriptor is shorter than this, in grey levels per pixel, keeps its faintness.
+# A descriptor with a norm below this, in grey levels per pixel, is not scaled up to unit length.
 CONTRAST_FLOOR = np.float32(4)
 
 cv2.setNumThreads(1)  # jobs work on several images at once instead
@@ -42,8 +42,8 @@ class Grid(NamedTuple):
 
     def patches(self, pixels: int) -> tuple[int, int]:
         """Along a side of this many pixels: how many patches, and where the first begins."""
-        gaps, spare = divmod(pixels - self.patch, self.step)
-        return gaps + 1, spare // 2
+        gaps, remainder = divmod(pixels - self.patch, self.step)
+        return gaps + 1, remainder // 2
 
     def shape(self, cells: np.ndarray) -> tuple[int, int]:
         """The rows and columns of patches that these cells make."""

@@ -1,6 +1,6 @@
 """VLAD (Jégou, Douze, Schmid and Pérez, 2010) over RootSIFT at several scales.
 
-Descriptors are whitened by PCA, scaled to unit length, and given their place in the picture as
+Descriptors are whitened by PCA, scaled to unit length, and given their position in the picture as
 two more numbers. An image's vector sums their differences from their nearest words.
 """
 
@@ -18,8 +18,8 @@ from vistax.features.vocabulary import (
 )
 
 PATCH = 16
-PLACE = 2  # numbers: x and y, each from -0.5 to 0.5
-FAINTEST = 0.3  # a shorter descriptor is noise, which whitening would blow up
+PLACE = 2  # numbers that give a descriptor's position: x and y, each from -0.5 to 0.5
+MIN_NORM = 0.3  # a shorter descriptor is noise, which whitening would blow up
 DAMPING = 0.01  # of the largest variance, added to each before whitening
 
 
@@ -31,13 +31,13 @@ def learn(
 
     words = settings["vlad_words"]
     samples = sample_descriptors(patches_of, len(labels), SAMPLES_PER_WORD * words, rng)
-    found, places = samples[:, :LENGTH], samples[:, LENGTH:]
+    found, positions = samples[:, :LENGTH], samples[:, LENGTH:]
     mean = found.mean(axis=0, dtype=np.float64)
     variances, axes = np.linalg.eigh((found - mean).T @ (found - mean) / len(found))
     axes = axes / np.sqrt(variances + DAMPING * variances[-1] + 1e-12)
     axes = axes[:, ::-1][:, : settings["vlad_dimensions"]]
     whitening = {"axes": axes.astype(np.float32), "centre": (mean @ axes).astype(np.float32)}
-    return whitening | {"words": learn_words(_points(found, places, whitening), words, rng)}
+    return whitening | {"words": learn_words(_points(found, positions, whitening), words, rng)}
 
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:
@@ -45,9 +45,9 @@ def encode(description: Description, vocabulary: Vocabulary, settings: Settings)
 
 
 def patches(picture: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-    """(patches, 128) descriptors and their (patches, 2) places. Each scale halves the area."""
+    """(patches, 128) descriptors and their (patches, 2) positions. Each scale halves the area."""
     grid, grey = Grid(settings["step"], PATCH), picture.astype(np.float32)
-    found, places = [], []
+    found, positions = [], []
     for scale in range(settings["vlad_scales"]):
         height, width = (max(1, round(side / 2 ** (scale / 2))) for side in grey.shape)
         smaller = cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
@@ -56,12 +56,12 @@ def patches(picture: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.nda
             (np.arange(count, dtype=np.float32) - (count - 1) / 2) * (grid.step / side)
             for count, side in zip(found[-1].shape, (height, width), strict=False)
         )
-        places.append(np.column_stack([np.tile(x, len(y)), np.repeat(y, len(x))]))
+        positions.append(np.column_stack([np.tile(x, len(y)), np.repeat(y, len(x))]))
     everything = np.concatenate([each.reshape(-1, LENGTH) for each in found])
-    kept = np.einsum("ij,ij->i", everything, everything) >= FAINTEST**2
+    kept = np.einsum("ij,ij->i", everything, everything) >= MIN_NORM**2
     if not kept.any():  # a blank picture still gets a vector
         kept[:] = True
-    return everything[kept], np.concatenate(places)[kept]
+    return everything[kept], np.concatenate(positions)[kept]
 
 
 def aggregate(points: np.ndarray, words: np.ndarray) -> np.ndarray:
@@ -74,10 +74,10 @@ def aggregate(points: np.ndarray, words: np.ndarray) -> np.ndarray:
     return _unit_rows(_unit_rows(sums).reshape(1, -1))[0]
 
 
-def _points(found: np.ndarray, places: np.ndarray, whitening: Vocabulary) -> np.ndarray:
+def _points(found: np.ndarray, positions: np.ndarray, whitening: Vocabulary) -> np.ndarray:
     projected = found @ whitening["axes"]
     projected -= whitening["centre"]
-    return np.hstack([_unit_rows(projected), places])
+    return np.hstack([_unit_rows(projected), positions])
 
 
 def _unit_rows(rows: np.ndarray) -> np.ndarray:

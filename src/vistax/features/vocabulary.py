@@ -44,7 +44,7 @@ def sample_descriptors(
 
 def learn_words(samples: np.ndarray, words: int, rng: np.random.Generator) -> np.ndarray:
     """(words, length) float32 centres."""
-    # scikit-learn takes a second to import, which the jobs that only look words up are spared.
+    # Imported here because it takes a second, and jobs that only look words up do not need it.
     from sklearn.cluster import KMeans, kmeans_plusplus
     from sklearn.exceptions import ConvergenceWarning
 

@@ -1,4 +1,4 @@
-"""Haar wavelets, made binary and chosen as fragments are: their generic counterpart."""
+"""Haar wavelets, thresholded and chosen like fragments: the baseline for those."""
 
 import cv2
 import numpy as np

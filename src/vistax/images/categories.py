@@ -10,14 +10,14 @@ from vistax.images.files import contents, walk_folders, with_pictures
 from vistax.images.folder_names import names_masks, names_pictures
 from vistax.images.masks import MaskFinder
 
-Place = tuple[str, ...]  # the names of the folders that lead down to a category's folder
+Lineage = tuple[str, ...]  # the names of the folders that lead down to a category's folder
 
 
 class Layout(NamedTuple):
     """What lies under a collection's root, or under one part of its split."""
 
     root: str
-    places: list[Place]
+    lineages: list[Lineage]
     strays: list[str]  # the paths of pictures that lie beside category folders
     mask_folders: list[str]  # the paths of folders of masks that lie beside category folders
 
@@ -25,8 +25,8 @@ class Layout(NamedTuple):
 def top_layout(root: str) -> Layout:
     pictures, folders = contents(root)
     masks = MaskFinder().among_folders(root, folders)
-    places: list[tuple[str, ...]] = [(name,) for name in folders if name not in masks]
-    return Layout(root, places, _paths(root, pictures), _paths(root, masks))
+    lineages: list[tuple[str, ...]] = [(name,) for name in folders if name not in masks]
+    return Layout(root, lineages, _paths(root, pictures), _paths(root, masks))
 
 
 def deepest_layout(root: str) -> Layout:
@@ -35,8 +35,8 @@ def deepest_layout(root: str) -> Layout:
     Folders named like `images`, and folders of masks, belong to the category that holds them.
     """
     layout, finder = top_layout(root), MaskFinder()
-    places = []
-    for (top,) in layout.places:
+    lineages = []
+    for (top,) in layout.lineages:
         start = os.path.join(root, top)
         for path, pictures, folders in walk_folders(start, max_pictures=1):
             masks = finder.among_folders(path, folders)
@@ -48,8 +48,8 @@ def deepest_layout(root: str) -> Layout:
             else:
                 folders.clear()
                 if filled or pictures != []:
-                    places.append((top, *path[len(start) :].split(os.sep)[1:]))
-    return layout._replace(places=places)
+                    lineages.append((top, *path[len(start) :].split(os.sep)[1:]))
+    return layout._replace(lineages=lineages)
 
 
 def _only_pictures(path: str, name: str) -> bool:
@@ -59,22 +59,24 @@ def _only_pictures(path: str, name: str) -> bool:
     return not with_pictures(path, (name for name in inner if not names_masks(name)), 1)
 
 
-def category_names(train: Iterable[Place], test: Iterable[Place] = ()) -> dict[Place, str]:
+def category_names(train: Iterable[Lineage], test: Iterable[Lineage] = ()) -> dict[Lineage, str]:
     """Each folder's own name or, where names recur, as much of its path as tells it apart.
 
     A test folder may leave out groups: `fox` is the category of the training folder `Canidae/fox`.
     """
-    places, test = dict.fromkeys(train), list(test)
-    endings = Counter(place[start:] for place in places for start in range(len(place)))
-    whole = {place[start:]: place for place in places for start in range(len(place))}
-    same_as = {place: whole[place] for place in test if endings[place] == 1}
-    places.update(dict.fromkeys(place for place in test if place not in same_as))
-    endings = Counter(place[start:] for place in places for start in range(len(place)))
+    lineages, test = dict.fromkeys(train), list(test)
+    endings = Counter(lineage[start:] for lineage in lineages for start in range(len(lineage)))
+    whole = {lineage[start:]: lineage for lineage in lineages for start in range(len(lineage))}
+    same_as = {lineage: whole[lineage] for lineage in test if endings[lineage] == 1}
+    lineages.update(dict.fromkeys(lineage for lineage in test if lineage not in same_as))
+    endings = Counter(lineage[start:] for lineage in lineages for start in range(len(lineage)))
     names = {}
-    for place in places:
-        shortest_first = (place[start:] for start in reversed(range(len(place))))
-        names[place] = "/".join(next((end for end in shortest_first if endings[end] == 1), place))
-    return names | {place: names[other] for place, other in same_as.items()}
+    for lineage in lineages:
+        shortest_first = (lineage[start:] for start in reversed(range(len(lineage))))
+        names[lineage] = "/".join(
+            next((end for end in shortest_first if endings[end] == 1), lineage)
+        )
+    return names | {lineage: names[other] for lineage, other in same_as.items()}
 
 
 def _paths(folder: str, names: Iterable[str]) -> list[str]:

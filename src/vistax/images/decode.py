@@ -97,14 +97,14 @@ def _image_in(file: BinaryIO) -> Iterator[Image.Image]:
         file.seek(0)
         if not (tiff := Tiff(file)).is_ordinary:
             # All bands are decoded, so every four of them count as one more picture.
-            with _room_for(max(tiff.pixels, tiff.samples // 4)):
+            with _memory_guard(max(tiff.pixels, tiff.samples // 4)):
                 yield tiff.picture()
             return
-    with Image.open(file, formats=FORMATS) as image, _room_for(image.width * image.height):
+    with Image.open(file, formats=FORMATS) as image, _memory_guard(image.width * image.height):
         yield read_deep_colour(image, file) if has_deep_colour(image, file) else image
 
 
-def _room_for(pixels: int) -> contextlib.AbstractContextManager[object]:
+def _memory_guard(pixels: int) -> contextlib.AbstractContextManager[object]:
     if pixels > PIXEL_LIMIT:
         raise Image.DecompressionBombError
     return _turn if pixels > HUGE else contextlib.nullcontext()

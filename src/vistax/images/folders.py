@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from vistax.images.categories import Layout, Place, category_names, deepest_layout, top_layout
+from vistax.images.categories import Layout, Lineage, category_names, deepest_layout, top_layout
 from vistax.images.entry import MASK, Entry, Level
 from vistax.images.files import contents, walk_folders
 from vistax.images.given_split import given_split
@@ -23,7 +23,7 @@ class Reading(NamedTuple):
     """How a folder is understood, before its categories are walked."""
 
     layouts: dict[str, Layout]  # by role: "train" and then "test", or only ""
-    names: dict[Place, str]
+    names: dict[Lineage, str]
     unused: list[str]  # paths outside the parts of a given split
 
     @property
@@ -47,18 +47,18 @@ def list_folder(root: str, keep: Callable[[str], bool], level: Level = "top") ->
             yield from (Entry(path, "", role) for path in layout.strays)
             for folder in layout.mask_folders:
                 yield from masks_under(folder)
-        for place in layout.places:
-            category = reading.names[place]
+        for lineage in layout.lineages:
+            category = reading.names[lineage]
             if (kept := keep(category)) or keeps_left_out:
-                folder = os.path.join(layout.root, *place)
+                folder = os.path.join(layout.root, *lineage)
                 yield from _list_category(folder, category, role, kept, keeps_left_out)
 
 
 def folder_lineages(root: str) -> dict[str, tuple[str, ...]]:
     """For each of the deepest folders, as a category: the folders above it, from the top down."""
     lineages: dict[str, tuple[str, ...]] = {}
-    for place, category in _read(root, "deepest").names.items():
-        lineages.setdefault(category, place[:-1])
+    for lineage, category in _read(root, "deepest").names.items():
+        lineages.setdefault(category, lineage[:-1])
     return lineages
 
 
@@ -76,7 +76,7 @@ def _read(root: str, level: Level) -> Reading:
     folders, unused = given_split(root) or ({"": root}, [])
     layout_of = top_layout if level == "top" else deepest_layout
     layouts = {role: layout_of(folder) for role, folder in folders.items()}
-    names = category_names(*(layout.places for layout in layouts.values()))
+    names = category_names(*(layout.lineages for layout in layouts.values()))
     return Reading(layouts, names, unused)
 
 

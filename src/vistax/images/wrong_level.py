@@ -30,7 +30,7 @@ USE_DEEPEST = "set category_level=deepest"
 def check_top_level(layout: Layout) -> None:
     """Stop unless the top folders can be the categories."""
     root = layout.root
-    filled = with_pictures(root, (name for (name,) in layout.places), MAX_COLLECTIONS + 1)
+    filled = with_pictures(root, (name for (name,) in layout.lineages), MAX_COLLECTIONS + 1)
     if len(filled) == 1:
         only = os.path.join(root, filled[0])
         inner_pictures, inner_folders = contents(only)
@@ -52,8 +52,8 @@ def check_top_level(layout: Layout) -> None:
 
 def check_deepest_level(layout: Layout) -> None:
     """Stop unless the deepest folders can be the categories."""
-    tops = list(dict.fromkeys(place[0] for place in layout.places))
-    _require_two(layout, ["/".join(place) for place in layout.places[:2]])
+    tops = list(dict.fromkeys(lineage[0] for lineage in layout.lineages))
+    _require_two(layout, ["/".join(lineage) for lineage in layout.lineages[:2]])
     if len(tops) <= MAX_COLLECTIONS:
         _refuse_splits(layout.root, tops)
 
@@ -104,8 +104,8 @@ def _with_many_names(root: str, folders: list[str]) -> list[str]:
 def doubts_about_top(layout: Layout, is_part: bool) -> list[str]:
     """A note if the top folders may be groups of categories, or whole collections."""
     root = layout.root
-    step = -(-len(layout.places) // MAX_FOLDERS_INSPECTED) or 1
-    tops = with_pictures(root, (name for (name,) in layout.places[::step]))
+    step = -(-len(layout.lineages) // MAX_FOLDERS_INSPECTED) or 1
+    tops = with_pictures(root, (name for (name,) in layout.lineages[::step]))
     groups = {top: inner for top in tops if (inner := _named_subfolders(os.path.join(root, top)))}
     divided = [top for top in tops if part_folders(subfolders(os.path.join(root, top)))]
     if 2 * len(divided) > len(tops):
@@ -144,9 +144,9 @@ def _named_subfolders(folder: str) -> list[str]:
 
 def doubts_about_deepest(layout: Layout) -> list[str]:
     """Notes if the deepest folders may be batches within the categories above them."""
-    nested = [place for place in layout.places if len(place) > 1]
-    times = Counter(place[-1] for place in nested)
-    suspects = [place for place in nested if names_batch(place[-1]) or times[place[-1]] > 1]
+    nested = [lineage for lineage in layout.lineages if len(lineage) > 1]
+    times = Counter(lineage[-1] for lineage in nested)
+    suspects = [lineage for lineage in nested if names_batch(lineage[-1]) or times[lineage[-1]] > 1]
     notes = []
     if 2 * len(suspects) > len(nested):
         notes.append(

@@ -4,7 +4,7 @@ import numpy as np
 
 from vistax.match import linear
 
-ROWS = 1024  # whose roots are held at once
+ROWS = 1024  # of the second matrix, whose square roots are held in memory at once
 
 
 def match(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from vistax.features.colour_histogram import bin_centres
 from vistax.features.dominant_colour import signature, to_lab
 
 SCALE = 30.0  # in units of Lab: about the mean distance between two photographs
-COLOURS = 8  # that stand for a histogram, since a distance's cost grows as their cube
+COLOURS = 8  # a histogram is reduced to this many, as the distance takes time cubic in them
 
 
 def match(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -29,28 +29,28 @@ def _nonzero_entries(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     count, length = rows.shape
     stripes = -(-length // DIMENSIONS)
     ends = np.empty((stripes, count), np.int64)
-    places = np.empty(rows.size + 1, np.uint16)
+    offsets = np.empty(rows.size + 1, np.uint16)
     values = np.empty(rows.size + 1, np.float32)
     n = 0
     for stripe in range(stripes):
         for i in range(count):
             part = rows[i, stripe * DIMENSIONS : (stripe + 1) * DIMENSIONS]
             for d in range(len(part)):
-                places[n], values[n] = d * COLUMNS, part[d]
+                offsets[n], values[n] = d * COLUMNS, part[d]
                 n += part[d] > 0
             ends[stripe, i] = n
-    return ends, places, values
+    return ends, offsets, values
 
 
 @njit(cache=True, nogil=True)
 def _intersect(
-    ends: np.ndarray, places: np.ndarray, values: np.ndarray, columns: np.ndarray
+    ends: np.ndarray, offsets: np.ndarray, values: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     stripes, count = ends.shape
     sums = np.zeros((count, COLUMNS), np.float32)
     # Loads that straddle two cache lines take twice as long, so the tile starts on one.
-    room = np.zeros(DIMENSIONS * COLUMNS + WIDTH, np.float32)
-    tile = room[(-(np.int64(room.ctypes.data) // 4)) % WIDTH :]
+    buffer = np.zeros(DIMENSIONS * COLUMNS + WIDTH, np.float32)
+    tile = buffer[(-(np.int64(buffer.ctypes.data) // 4)) % WIDTH :]
     start = 0
     for stripe in range(stripes):
         for j in range(len(columns)):
@@ -60,7 +60,7 @@ def _intersect(
         for i in range(count):
             s0 = s1 = s2 = s3 = splat(0.0)
             for n in range(np.uint64(start), np.uint64(ends[stripe, i])):
-                value, at = splat(values[n]), places[n]
+                value, at = splat(values[n]), offsets[n]
                 s0 = add(s0, minimum(value, load(tile, at)))
                 s1 = add(s1, minimum(value, load(tile, at + WIDTH)))
                 s2 = add(s2, minimum(value, load(tile, at + 2 * WIDTH)))

@@ -17,8 +17,8 @@ Parts = Sequence[tuple[str, int | None]]
 class Match(NamedTuple):
     function: str  # a MatchFunction, as module:name
     histograms: bool  # defined for non-negative vectors only
-    engine: str | None = None  # scores its SVMs at a cost that the support vectors do not affect
-    effort: float = 1  # its time for each dimension of a pair, beside intersection's
+    engine: str | None = None  # a way to score its SVMs without visiting each support vector
+    effort: float = 1  # its time for each dimension of a pair, as a multiple of intersection's
 
 
 METRIC = "vistax.match.metrics:match"  # also takes the metric's name

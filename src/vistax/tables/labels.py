@@ -77,13 +77,13 @@ def label_rows(
     headings = header[1]
     columns = [[c[i] if i < len(c) else "" for _, c in body] for i in range(len(headings))]
     labels = _named(headings, label) if label else headed(headings, "label")
-    spare = [i for i in range(len(headings)) if not (label and i in labels)]
-    paths = [i for i in headed(headings, "path") if i in spare]
+    unclaimed = [i for i in range(len(headings)) if not (label and i in labels)]
+    paths = [i for i in headed(headings, "path") if i in unclaimed]
     if is_picture:  # of "id" and "file", the one that holds file names
-        paths = [i for i in paths + spare if any(map(is_picture, columns[i][:5]))][:1] or paths
-    splits = [i for i in headed(headings, "split") if i in spare and not _is_ticked(columns[i])]
-    splits = splits or [i for i in spare if i not in labels and _names_parts(columns[i], parts)]
-    ticked = [i for i in spare if i not in paths[:1] and headings[i] and _is_ticked(columns[i])]
+        paths = [i for i in paths + unclaimed if any(map(is_picture, columns[i][:5]))][:1] or paths
+    splits = [i for i in headed(headings, "split") if i in unclaimed and not _is_ticked(columns[i])]
+    splits = splits or [i for i in unclaimed if i not in labels and _names_parts(columns[i], parts)]
+    ticked = [i for i in unclaimed if i not in paths[:1] and headings[i] and _is_ticked(columns[i])]
     one_hot = not label and set(labels) <= set(ticked) and _is_one_hot([columns[i] for i in ticked])
     if not (labels or one_hot) or (is_picture and not paths):
         return []
@@ -184,9 +184,8 @@ def _header_by_content(
     ]
     if kinds.count("label") == 2 and len(set(columns[0])) == len(rows) > len(set(columns[1])):
         kinds[0] = "path"  # ids, for they never repeat
-    return rows[0][0], kinds if len(set(kinds)) == len(kinds) and {"path", "label"} <= set(
-        kinds
-    ) else []
+    is_clear = len(set(kinds)) == len(kinds) and {"path", "label"} <= set(kinds)
+    return rows[0][0], kinds if is_clear else []
 
 
 def _check_labels_agree(

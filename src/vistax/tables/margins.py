@@ -66,8 +66,8 @@ def _verdicts(
     row_of = {side.names[i]: i for i in inner if side.names}
     names_kept = [side.opposite[j] for j in kept if side.opposite]
     # A column's right answers are in the row of its name or, failing that, of its position.
-    places = inner if height == width else [-1] * width
-    diagonal = np.array(list(map(row_of.get, names_kept or [""] * width, places)))
+    by_position = inner if height == width else [-1] * width
+    diagonal = np.array(list(map(row_of.get, names_kept or [""] * width, by_position)))
     right = np.where(diagonal >= 0, side.numbers[diagonal, kept], 0)
     share, counted = right / np.where(totals > 0, totals, np.inf), not (totals % 1).any()
 

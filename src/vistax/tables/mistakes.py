@@ -47,14 +47,14 @@ def read_mistakes(
         counts = count_pairs(table, *found, path, decimal)
         sides = list(zip(*counts, strict=True))[:: -1 if transpose else 1]
         down, across = (sorted(set(side), key=_numbers_first) for side in sides)
-        places = [{name: i for i, name in enumerate(names)} for names in (down, across)]
-        where = tuple([place[n] for n in side] for place, side in zip(places, sides, strict=True))
+        numberings = [{name: i for i, name in enumerate(names)} for names in (down, across)]
+        where = tuple([of[n] for n in side] for of, side in zip(numberings, sides, strict=True))
         cells = sparse.coo_array((list(counts.values()), where), dtype=float)
     else:
         down, across, numbers = read_matrix(table, path, decimal, transpose)
         cells = sparse.coo_array(numbers)
-    place = {name: number for number, name in enumerate(dict.fromkeys([*down, *across]))}
-    names, columns = list(place), np.array([place[name] for name in across])
+    number_of = {name: number for number, name in enumerate(dict.fromkeys([*down, *across]))}
+    names, columns = list(number_of), np.array([number_of[name] for name in across])
     confusion = sparse.csr_array((cells.data, (cells.row, columns[cells.col])), (len(names),) * 2)
     if len(names) < 2:
         raise UserError(f"{path} has fewer than two categories. A taxonomy needs two or more.")

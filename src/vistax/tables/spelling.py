@@ -20,9 +20,9 @@ def matched(names: Sequence[str], written: Iterable[str]) -> dict[str, str]:
     spellings = set(written)
     found = {name: name for name in names if name in spellings}
     rest = [name for name in names if name not in found]
-    spare = spellings - set(found)
-    rivals = Counter(map(folded, [*rest, *spare]))
-    by_folded = {folded(spelling): spelling for spelling in spare}
+    unmatched = spellings - set(found)
+    rivals = Counter(map(folded, [*rest, *unmatched]))
+    by_folded = {folded(spelling): spelling for spelling in unmatched}
     for name in rest:
         if folded(name) in by_folded and rivals[folded(name)] == 2:
             found[name] = by_folded[folded(name)]

@@ -34,15 +34,17 @@ def _transfer_distances(tree: Tree, nodes: np.ndarray, replicate: Tree) -> np.nd
     """(nodes,) the smallest symmetric difference between each group and any of the replicate's."""
     if sorted(replicate.names) != sorted(tree.names):
         raise ValueError("a replicate must have the same categories as the tree")
-    place = dict(zip(tree.names, tree.starts, strict=False))
-    places = np.array([place[replicate.names[leaf]] for leaf in replicate.order])[:, None]
+    start_of = dict(zip(tree.names, tree.starts, strict=False))
+    positions = np.array([start_of[replicate.names[leaf]] for leaf in replicate.order])[:, None]
     sizes = replicate.sizes.astype(np.int32)[:, None]
     distances = np.empty(len(nodes), dtype=int)
     for first in range(0, len(nodes), NODES_AT_ONCE):
         some = nodes[first : first + NODES_AT_ONCE]
-        inside = (places >= tree.starts[some]) & (places < tree.starts[some] + tree.sizes[some])
+        inside = (positions >= tree.starts[some]) & (
+            positions < tree.starts[some] + tree.sizes[some]
+        )
         # A group is a run of the replicate's leaves, so running totals give every overlap.
-        running = np.zeros((len(places) + 1, len(some)), dtype=np.int32)
+        running = np.zeros((len(positions) + 1, len(some)), dtype=np.int32)
         np.cumsum(inside, axis=0, out=running[1:])
         shared = running[replicate.starts + replicate.sizes] - running[replicate.starts]
         distances[first : first + len(some)] = tree.sizes[some] + (sizes - 2 * shared).min(axis=0)

@@ -19,7 +19,7 @@ from vistax.workflow.plan import Plan, Wildcards
 BASE_MB = 600  # Python, the libraries, Numba's compiler, and a cluster job's own Snakemake
 BASE_MINUTES = 5
 SLOW_NODE = 5  # how much slower than the measurements a node may be
-SECONDS_PER_THREAD = 10  # of work, below which another thread is not worth waiting for
+SECONDS_PER_THREAD = 10  # a job gets one more thread for each this many seconds of work
 MAX_THREADS = 8
 
 
@@ -58,7 +58,7 @@ class Sizes:
 
     @property
     def pair_seconds(self) -> float:
-        """To match two vectors."""
+        """The time to match two vectors."""
         return 4e-11 * sum(MATCHES[name].effort * length for name, length in self._matches)
 
     @property
@@ -69,7 +69,7 @@ class Sizes:
 
     @property
     def table_bytes(self) -> int:
-        """Of one classifier for each category. Short vectors get more knots to a dimension."""
+        """The size of the flat classifier's lookup tables. Short vectors get more knots each."""
         knots = min(514 * self.tabulated, 2 * self.tabulated + 64 * max(self.tabulated, 2048))
         return 4 * self.categories * (knots + self.length - self.tabulated)
 

@@ -11,10 +11,10 @@ RUN = 4 * WIDTH  # dimensions whose non-zero values are found at once, as the bi
 
 
 class Codes(NamedTuple):
-    """Image i has `weights` at roughly rising `places`, from `starts[i]` to `starts[i + 1]`."""
+    """As a CSR matrix: image i has entries `starts[i]` to `starts[i + 1]`, roughly in order."""
 
     starts: np.ndarray  # int64
-    places: np.ndarray  # uint32
+    indices: np.ndarray  # uint32
     weights: np.ndarray  # float32
 
 
@@ -22,17 +22,17 @@ class CodeBuffer:
     """Memory for codes. It is used again for each batch: fresh pages cost more than encoding."""
 
     def __init__(self) -> None:
-        self.places, self.weights = np.empty(0, np.uint32), np.empty(0, np.float32)
+        self.indices, self.weights = np.empty(0, np.uint32), np.empty(0, np.float32)
 
     def codes(self, images: int, entries: int) -> Codes:
         """Blank codes of up to `entries` in all. They overwrite those of the last call."""
-        if entries > len(self.places):
-            self.places, self.weights = np.empty(entries, np.uint32), np.empty(entries, np.float32)
-        return Codes(np.zeros(images + 1, np.int64), self.places, self.weights)
+        if entries > len(self.indices):
+            self.indices, self.weights = np.empty(entries, np.uint32), np.empty(entries, np.float32)
+        return Codes(np.zeros(images + 1, np.int64), self.indices, self.weights)
 
 
 def read_only(vectors: np.ndarray) -> np.ndarray:
-    """As a memory map is, so that one compiled signature serves all callers."""
+    """A read-only view, like a memory map, so that Numba compiles one version for both."""
     view = np.ascontiguousarray(vectors, np.float32).view()
     view.flags.writeable = False
     return view

@@ -20,8 +20,8 @@ from vistax.lanes import lowest_bit
 # a thirty-second of an octave.
 CELLS, SHIFT = 512, 18
 KNOTS_PER_RUN = 64  # on average, at most
-FEWEST_KNOTS = 2048  # that are on offer in all: short vectors can afford more
-BEYOND = 1e30
+MIN_TOTAL_KNOTS = 2048  # the smallest budget for all runs, so short vectors get more in each
+BEYOND = 1e30  # the last knot of each run, above any value
 
 
 class Knots(NamedTuple):
@@ -40,7 +40,7 @@ class Knots(NamedTuple):
         smallest[:, -1] = largest
         gaps = np.diff(np.maximum.accumulate(smallest, axis=1), axis=1, prepend=0)
         need = np.cumsum(np.sqrt(gaps * counts), axis=1)
-        quota = need[:, -1].sum() / max(KNOTS_PER_RUN * len(largest), FEWEST_KNOTS) + 1e-30
+        quota = need[:, -1].sum() / max(KNOTS_PER_RUN * len(largest), MIN_TOTAL_KNOTS) + 1e-30
         chosen = np.diff(np.ceil(need / quota), axis=1, prepend=0) > 0
         chosen[:, -1] = True
         # A knot at 0, and one beyond any value, which a function reaches without changing.
@@ -52,7 +52,7 @@ class Knots(NamedTuple):
         return cls(values, firsts, bases, lookup, strong.astype(np.float32))
 
     @property
-    def places(self) -> int:
+    def height(self) -> int:
         return RUN * len(self.values)
 
     def encode(self, vectors: np.ndarray, buffer: CodeBuffer) -> Codes:
@@ -107,7 +107,7 @@ def _encode(
     bases: np.ndarray,
     lookup: np.ndarray,
     starts: np.ndarray,
-    places: np.ndarray,
+    indices: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     as_bits = vectors.view(np.int32)
@@ -122,13 +122,13 @@ def _encode(
                 value = row[first + j]
                 k = np.uint64(lookup[run, _cell(row_bits[first + j], base)])
                 if value == knots[k]:
-                    places[n], weights[n] = k * stride + j, 1
+                    indices[n], weights[n] = k * stride + j, 1
                     n += one
                 else:
                     k += np.uint64(value > knots[k])
                     rest = (knots[k] - value) / (knots[k] - knots[k - one])
-                    places[n], weights[n] = (k - one) * stride + j, rest
-                    places[n + one], weights[n + one] = k * stride + j, np.float32(1) - rest
+                    indices[n], weights[n] = (k - one) * stride + j, rest
+                    indices[n + one], weights[n + one] = k * stride + j, np.float32(1) - rest
                     n += one + one
         starts[i + 1] = n
 
@@ -136,17 +136,17 @@ def _encode(
 @njit(cache=True, nogil=True)
 def _keep(
     starts: np.ndarray,
-    places: np.ndarray,
+    indices: np.ndarray,
     weights: np.ndarray,
     strong: np.ndarray,
     kept_starts: np.ndarray,
-    kept_places: np.ndarray,
+    kept_indices: np.ndarray,
     kept_weights: np.ndarray,
 ) -> None:
     flags = np.zeros(np.diff(starts).max(), np.float32)
     n, one = np.uint64(0), np.uint64(1)
     for i in range(len(starts) - 1):
-        at, by = places[starts[i] : starts[i + 1]], weights[starts[i] : starts[i + 1]]
+        at, by = indices[starts[i] : starts[i + 1]], weights[starts[i] : starts[i + 1]]
         for k in range(len(at)):
             flags[k] = strong[at[k] // np.uint32(RUN)]
         for first in range(0, len(at), RUN):
@@ -154,6 +154,6 @@ def _keep(
             while present:
                 k = np.uint64(first) + lowest_bit(present)
                 present &= present - one
-                kept_places[n], kept_weights[n] = at[k], by[k]
+                kept_indices[n], kept_weights[n] = at[k], by[k]
                 n += one
         kept_starts[i + 1] = n

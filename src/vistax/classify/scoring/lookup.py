@@ -41,8 +41,8 @@ class Tables:
         return self.compile_groups(model, np.array([0, len(model.bias)]))
 
     def compile_groups(self, model: Model, edges: np.ndarray) -> Panels:
-        panels = Panels(self.knots.places, model.bias, edges)
-        block = np.empty((panels.places, WIDTH), np.float32)
+        panels = Panels(self.knots.height, model.bias, edges)
+        block = np.empty((panels.height, WIDTH), np.float32)
         for first in range(0, len(model.bias), WIDTH):
             coef = model.coef[:, first : first + WIDTH]
             width, used = coef.shape[1], coef.any(axis=1)
@@ -57,7 +57,7 @@ class Tables:
 @njit(cache=True, nogil=True)
 def _spread(
     starts: np.ndarray,
-    places: np.ndarray,
+    indices: np.ndarray,
     weights: np.ndarray,
     support: np.ndarray,
     coef: np.ndarray,
@@ -67,7 +67,7 @@ def _spread(
     for i in range(len(support)):
         row = load(coef, i * WIDTH)
         for n in range(np.uint64(starts[support[i]]), np.uint64(starts[support[i] + 1])):
-            at = places[n] * WIDTH
+            at = indices[n] * WIDTH
             store(block, at, multiply_add(splat(weights[n]), row, load(block, at)))
 
 

@@ -14,18 +14,18 @@ from vistax.lanes import WIDTH
 
 
 class Panels:
-    """A (places, classifiers) table and its biases. Group g is columns `edges[g]:edges[g + 1]`."""
+    """A (height, classifiers) table and its biases. Group g is columns `edges[g]:edges[g + 1]`."""
 
-    def __init__(self, places: int, bias: np.ndarray, edges: np.ndarray | None = None) -> None:
-        self.places, self.bias = places, np.array(bias, np.float32)
+    def __init__(self, height: int, bias: np.ndarray, edges: np.ndarray | None = None) -> None:
+        self.height, self.bias = height, np.array(bias, np.float32)
         self.edges = np.array([0, len(bias)] if edges is None else edges, np.int64)
         widths = np.diff(self.edges)
         self.widest = int(widths.max())
         within = np.arange(len(bias)) - np.repeat(self.edges[:-1], widths)
         self._firsts = np.arange(len(bias)) - within % PANEL  # of each column's panel
         self._widths = np.minimum(PANEL, np.repeat(self.edges[1:], widths) - self._firsts)
-        # Spare floats: every panel is read 16 at a time, and the table starts a cache line.
-        buffer = np.zeros(places * len(bias) + 2 * WIDTH, np.float32)
+        # Padding lets a panel be read 16 floats at a time, and the table start on a cache line.
+        buffer = np.zeros(height * len(bias) + 2 * WIDTH, np.float32)
         self.table = buffer[-(buffer.ctypes.data // 4) % WIDTH :]
 
     @classmethod
@@ -35,7 +35,7 @@ class Panels:
         return panels
 
     def fill(self, first: int, block: np.ndarray) -> None:
-        """Write the (places, any number) columns from `first` on."""
+        """Write the (height, any number) columns from `first` on."""
         block = np.ascontiguousarray(block, np.float32)
         _fill(self.table, block, first, self._firsts, self._widths)
 
@@ -47,10 +47,10 @@ class Panels:
     ) -> np.ndarray:
         order, runs = _sort(groups, len(self.edges) - 1)
         sums = np.zeros((len(images), -(-self.widest // WIDTH) * WIDTH), np.float32)
-        layout = self.table, self.places, self.edges, self.bias
+        layout = self.table, self.height, self.edges, self.bias
         if isinstance(codes, Codes):
-            starts, places, weights = codes
-            sparse_product(starts, places, weights, images, order, runs, *layout, sums)
+            starts, indices, weights = codes
+            sparse_product(starts, indices, weights, images, order, runs, *layout, sums)
         else:
             dense_product(codes, images, order, runs, *layout, sums)
         return sums[:, : self.widest]
@@ -60,13 +60,13 @@ class Panels:
 def _fill(
     table: np.ndarray, block: np.ndarray, first: int, firsts: np.ndarray, widths: np.ndarray
 ) -> None:
-    places, count = block.shape
-    for top in range(0, places, 256):
+    height, count = block.shape
+    for top in range(0, height, 256):
         for k in range(count):
             column = first + k
-            at, width = firsts[column] * (places - 1) + column, widths[column]
-            for place in range(top, min(top + 256, places)):
-                table[at + place * width] = block[place, k]
+            at, width = firsts[column] * (height - 1) + column, widths[column]
+            for row in range(top, min(top + 256, height)):
+                table[at + row * width] = block[row, k]
 
 
 @njit(cache=True, nogil=True)

@@ -19,7 +19,7 @@ Array = np.ndarray
 @njit(cache=True, nogil=True)
 def sparse_product(
     starts: Array,
-    places: Array,
+    indices: Array,
     weights: Array,
     images: Array,
     order: Array,
@@ -38,13 +38,13 @@ def sparse_product(
             if width > WIDTH:
                 own = images[pairs]
                 spans, targets = (starts[own], starts[own + 1]), pairs * sums.shape[1]
-                _wide(*spans, places, weights, panel, height, width, out, targets)
+                _wide(*spans, indices, weights, panel, height, width, out, targets)
                 continue
             if len(pairs) * starts[-1] * WIDTH > REUSE * height * width * (len(starts) - 1):
                 _warm(panel[: height * width], np.empty(1))
             for pair in pairs:
                 start, end = starts[images[pair]], starts[images[pair] + 1]
-                at, by, target = places[start:end], weights[start:end], pair * sums.shape[1]
+                at, by, target = indices[start:end], weights[start:end], pair * sums.shape[1]
                 if width == 1:
                     out[target] = _single(at, by, panel)
                 else:
@@ -134,7 +134,7 @@ def _narrow(at: Array, by: Array, panel: Array, width: int, out: Array, target: 
 def _wide(
     starts: Array,
     ends: Array,
-    places: Array,
+    indices: Array,
     weights: Array,
     panel: Array,
     height: int,
@@ -153,8 +153,8 @@ def _wide(
             n, end, own = reached[i], np.uint64(ends[i]), i * PANEL
             s0, s1 = load(sums, own), load(sums, own + WIDTH)
             s2, s3 = load(sums, own + 2 * WIDTH), load(sums, own + 3 * WIDTH)
-            while n < end and places[n] < limit:
-                weight, at = splat(weights[n]), places[n] * width
+            while n < end and indices[n] < limit:
+                weight, at = splat(weights[n]), indices[n] * width
                 s0 = multiply_add(weight, load(panel, at), s0)
                 s1 = multiply_add(weight, load(panel, at + WIDTH), s1)
                 if width > 2 * WIDTH:

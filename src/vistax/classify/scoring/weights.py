@@ -48,7 +48,7 @@ class Axes(Dense):
 
 
 class Roots:
-    """The same for histograms, most of whose bins are empty and are skipped."""
+    """As `Axes`, for the square roots of histograms. Most bins are empty, and are skipped."""
 
     sparse = True
 
@@ -89,7 +89,7 @@ class SummedRoots(Roots):
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _roots(
-    vectors: np.ndarray, starts: np.ndarray, places: np.ndarray, weights: np.ndarray
+    vectors: np.ndarray, starts: np.ndarray, indices: np.ndarray, weights: np.ndarray
 ) -> None:
     n, one = np.uint64(0), np.uint64(1)
     for i in range(len(vectors)):
@@ -99,7 +99,7 @@ def _roots(
             while present:
                 d = np.uint64(first) + lowest_bit(present)
                 present &= present - one
-                places[n], weights[n] = d, row[d]
+                indices[n], weights[n] = d, row[d]
                 n += one
         starts[i + 1] = n
         own = weights[starts[i] : starts[i + 1]]

@@ -13,10 +13,10 @@ from vistax.workflow.paths import FIT, RUN
 from vistax.workflow.plan import Part, Plan, Uses, Wildcards
 from vistax.workflow.resources import NEEDS, Need, Sizes
 
-MAX_ROC = 2_000  # categories
-MAX_MAPPED = 5_000
-MAX_SCORED = 10_000
-MAX_CLUSTERED = 15_000  # training images
+MAX_ROC = 2_000  # categories in category_roc
+MAX_MAPPED = 5_000  # categories in category_map
+MAX_SCORED = 10_000  # categories in tree_scores
+MAX_CLUSTERED = 15_000  # training images in image_clusters
 
 
 def split_curves(plan: Plan, wildcards: Wildcards) -> list[str]:

@@ -15,10 +15,10 @@ from vistax.workflow.jobs import features
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import NEEDS, Need, Sizes
 
-UNSEEN = 1000  # clutter images that a download is taken to hold
+ASSUMED_IMAGES = 1000  # of clutter, in a collection that is yet to be downloaded
 
 
-def _place(plan: Plan) -> Uses:
+def _location(plan: Plan) -> Uses:
     source = plan.source
     if source.has_images:
         return {"source": source.path} | plan.values(ReadingSettings)
@@ -27,11 +27,11 @@ def _place(plan: Plan) -> Uses:
 
 @cache
 def _entries(plan: Plan) -> list[Entry]:
-    return [] if plan.source.made_by_rule else list_clutter(cast(ClutterSettings, _place(plan)))
+    return [] if plan.source.made_by_rule else list_clutter(cast(ClutterSettings, _location(plan)))
 
 
 def is_expected(plan: Plan) -> bool:
-    """A download is given the benefit of the doubt; the demo has clutter only if one is named."""
+    """Whether there is clutter. A download is assumed to have some; the demo only if named."""
     if plan.source.made_by_rule:
         return bool(plan.settings.download or plan.settings.clutter)
     return bool(_entries(plan))
@@ -40,7 +40,7 @@ def is_expected(plan: Plan) -> bool:
 def listing(plan: Plan, wildcards: Wildcards) -> Uses:
     entries = _entries(plan) if plan.source.has_images else []
     files = digest_of_files(entry.path for entry in entries)
-    return _place(plan) | {"files": f"{stable_hash(repr(entries), files):016x}"}
+    return _location(plan) | {"files": f"{stable_hash(repr(entries), files):016x}"}
 
 
 def screened(plan: Plan, wildcards: Wildcards) -> str:
@@ -51,7 +51,7 @@ def screened(plan: Plan, wildcards: Wildcards) -> str:
 
 
 def count(plan: Plan) -> int:
-    return UNSEEN if plan.source.made_by_rule else len(_entries(plan))
+    return ASSUMED_IMAGES if plan.source.made_by_rule else len(_entries(plan))
 
 
 def _like_a_shard(s: Sizes, formula: Callable[[Sizes], Need], images: int | None = None) -> Need:

@@ -11,13 +11,13 @@ USUAL_NTRAIN = (1, 2, 5, 10, 15, 20, 30, 50, 100, 200, 500, 1000, 2000, 5000)
 
 
 def each_draw(plan: Plan, name: str) -> list[str]:
-    """Draws take the splits in turn."""
+    """The table of each random draw. The draws use the splits in turn."""
     fits = plan.each_split(FIT)
     return [f"{fits[k % len(fits)]}/{name}/draw{k}.tsv" for k in range(plan.settings.draws)]
 
 
 def accuracies_by_ntrain(plan: Plan, wildcards: Wildcards) -> list[str]:
-    """One size is no curve, so it gets up to four smaller ones, which share its test images."""
+    """To make a curve, a single ntrain gets up to four smaller ones, with the same test set."""
     sizes = plan.settings.ntrain
     if len(sizes) == 1:
         largest = 0.8 * max(plan.source.category_sizes) if sizes[0] == "all" else sizes[0]
@@ -57,7 +57,7 @@ def spectral_trials(plan: Plan, wildcards: Wildcards) -> Uses:
 
 
 def _total(s: Sizes, **counts: float) -> Need:
-    """Of a job that does so many of each kind of work, one after another, and keeps each."""
+    """The need of a job that repeats each kind of work: times add up, memory once per kind."""
     parts = [(NEEDS[kind](s), count) for kind, count in counts.items()]
     return Need(sum(n.bytes for n, _ in parts), sum(n.seconds * count for n, count in parts))
 

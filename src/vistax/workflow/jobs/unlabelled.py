@@ -42,7 +42,7 @@ def look_at(path: str, settings: Settings) -> Pictures:
 
 
 class Unlabelled:
-    """It looks at the collection only when the DAG reaches one of its rules."""
+    """What those rules ask. The collection is listed only once the DAG reaches one of them."""
 
     def __init__(self, plan: Plan, first_process: bool) -> None:
         self.plan, self.settings = plan, plan.settings
