@@ -154,7 +154,7 @@ class Dinov2OnGpu(Dinov2):
 
 def _processor(folder: str) -> Any:
     """The model's own image processor, on Pillow."""
-    plain = transformers.ViTImageProcessorPil
+    plain: Any = transformers.ViTImageProcessorPil
     saved, _ = plain.get_image_processor_dict(folder)
     if str(saved.get("image_processor_type")).startswith("DINOv3ViT"):
         # transformers has this one only for torchvision, but its steps are those of ViT's.
