@@ -8,7 +8,6 @@ from PIL import Image
 from planted import intersections
 from workflows import FINISHED, FINISHED_TARGETS, FIT, SMALL, result, snakemake
 
-from vistax.images.demo import draw_demo
 from vistax.images.demo_categories import CATEGORIES, planted_path
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import read_newick
@@ -72,7 +71,7 @@ def test_the_flat_predictions_are_scikit_learns_from_the_same_vectors(finished):
 
 
 @pytest.mark.slow
-def test_two_cores_and_other_shards_give_the_same_results(finished, tmp_path):
+def test_two_cores_and_more_shards_give_the_same_tables(finished, tmp_path):
     config = FINISHED | {"images": finished.parent / "images", "shards": 3}
     snakemake(tmp_path, *FINISHED_TARGETS, "-j", "2", **config)
     tables = ["images.tsv", "branch_accuracy.tsv", f"{FIT}/flat_predictions.tsv"]
@@ -81,28 +80,41 @@ def test_two_cores_and_other_shards_give_the_same_results(finished, tmp_path):
     assert curves[0] == curves[1]
 
 
-@pytest.mark.slow
-def test_other_test_images_change_nothing_that_is_fitted(finished, small_images, tmp_path):
-    images, rng = shutil.copytree(small_images, tmp_path / "images"), np.random.default_rng(0)
-    training = {
-        tuple(row["path"].split("/")[-2:]) for row in result(finished, "splits/split0/train6.tsv")
-    }
+@pytest.fixture(scope="module")
+def rerun(finished, small_images, tmp_path_factory):
+    """The finished run again, on two cores and other shards. Every second test image is noise now,
+    and so are the images that the split does not use. Gives which test images are unchanged too."""
+    home, rng = tmp_path_factory.mktemp("rerun"), np.random.default_rng(0)
+    images = shutil.copytree(small_images, home / "images")
+    train, test = (result(finished, f"splits/split0/{name}.tsv") for name in ("train6", "test"))
+    kept = {tuple(row["path"].split("/")[-2:]) for row in train + test[::2]}
     for image in sorted(images.glob("*/*")):
-        if image.parts[-2:] not in training:
+        if image.parts[-2:] not in kept:
             Image.fromarray(rng.integers(256, size=(70, 50), dtype=np.uint8)).save(image)
-    snakemake(tmp_path / "work", f"results/{TREE}/thresholds.tsv", images=images, **FINISHED)
+    config = FINISHED | {"images": images, "shards": 1}
+    snakemake(home / "work", f"results/{TREE}/thresholds.tsv", "-j", "2", **config)
+    return home / "work", np.arange(len(test)) % 2 == 0
+
+
+def test_other_test_images_cores_and_shards_change_nothing_that_is_fitted(finished, rerun):
     tested = [f"{RUN}/vectors/test.npy", f"{TREE}/answers.npy"]
-    assert differing(finished, tmp_path / "work", FITTED + tested) == tested
+    assert differing(finished, rerun[0], FITTED + tested) == tested
 
 
-@pytest.mark.slow
-def test_shuffled_labels_give_chance_accuracy(tmp_path):
-    draw_demo(tmp_path / "demo", seed=0)
-    files = sorted(tmp_path.glob("demo/*/*"))
+def test_an_image_gets_the_same_vector_and_answers_in_another_run(finished, rerun):
+    work, unchanged = rerun
+    vectors = [np.load(folder / f"results/{RUN}/vectors/test.npy") for folder in (finished, work)]
+    answers = [np.load(folder / f"results/{TREE}/answers.npy") for folder in (finished, work)]
+    np.testing.assert_array_equal((vectors[0] == vectors[1]).all(axis=1), unchanged)
+    np.testing.assert_array_equal(answers[0][:, unchanged], answers[1][:, unchanged])
+
+
+def test_shuffled_labels_give_chance_accuracy(demo_images, tmp_path):
+    files = sorted(demo_images.glob("*/*"))
     for number, place in enumerate(np.random.default_rng(0).permutation(len(files))):
         folder = tmp_path / "images" / f"label{number % 8}"
         folder.mkdir(parents=True, exist_ok=True)
-        files[place].rename(folder / f"{number}.png")
+        (folder / f"{number}.png").symlink_to(files[place])
     work = tmp_path / "work"
     snakemake(work, "results/leakage_curve.tsv", images=tmp_path / "images", ntrain=20, ntest=140)
     for row in result(work, "leakage_curve.tsv"):
@@ -111,7 +123,7 @@ def test_shuffled_labels_give_chance_accuracy(tmp_path):
 
 @pytest.mark.slow
 def test_the_demo_is_hard_and_its_planted_top_split_is_recovered(tmp_path):
-    defaults = Settings().model_dump(include=SMALL.keys()) | {"shards": 1}
+    defaults = Settings().model_dump(include=SMALL.keys()) | {"shards": 1, "ntrain": 10}
     methods = ("spectral", "montecarlo", "upgma")
     trees = [f"results/runs/spm/split0/ntrain10/svm/{method}/groups.nwk" for method in methods]
     snakemake(tmp_path, *trees, "results/flat_accuracy.tsv", **defaults)
