@@ -1,7 +1,5 @@
 """Accuracy and cost of every feature, match and classifier, through the workflow."""
 
-from importlib.util import find_spec
-
 import numpy as np
 from harness import mean_and_range, print_table, started, timed
 
@@ -70,19 +68,16 @@ def row(bench, config):
 
 
 def main(bench):
-    lacking = None if find_spec("torch") else "dinov2"
     print_table(
         "The mean and range of 3 splits.",
         ["features", *map(bench.title, NTRAIN)],
-        [main_row(bench, name) for name in MAIN if name != lacking],
+        [main_row(bench, name) for name in MAIN],
     )
     print_table(
         f"The first split of {bench.title('caltech101')}.",
         ["features", "match", "classifier", "accuracy", "length", "ms per image", "µs per pair"],
-        [row(bench, config) for config in ROWS if config.get("features", "spm") != lacking],
+        [row(bench, config) for config in ROWS],
     )
-    if lacking:
-        print("dinov2 is left out: it needs `make install-pretrained`.\n")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
+from vistax.dataset.splits import FITTED
 from vistax.features import vlad
 from vistax.features.extract import extract
 from vistax.features.methods import FEATURES
@@ -135,6 +136,7 @@ def test_a_sum_in_the_workflow_its_export_and_switching(small_images, tmp_path):
         "images": small_images,
         "features": "vlad@3+lab_spm",
         "compare": [SUM, "vlad"],
+        "classifier": "svm",
     } | SMALL
     targets = "results/leakage_curve.tsv", "results/feature_comparison.tsv"
     first, second = tmp_path / "images", tmp_path / "vectors"
@@ -159,8 +161,12 @@ def test_a_sum_in_the_workflow_its_export_and_switching(small_images, tmp_path):
 
     own = {"features": "precomputed", "vectors": first / "results/vectors.npz"}
     assert "screen" not in planned(first, targets[0], **config | own)
-    snakemake(second, targets[0], **own)
-    for name in ("images.tsv", "splits/split0/test.tsv", "leakage_curve.tsv"):
+    snakemake(second, targets[0], classifier="svm", **own)
+    fitted = {row["path"] for row in result(first, "splits/split0/train6.tsv")}
+    assert result(second, "images.tsv") == [
+        row | {"role": FITTED * (row["path"] in fitted)} for row in result(first, "images.tsv")
+    ]
+    for name in ("splits/split0/test.tsv", "leakage_curve.tsv"):
         before, after = (
             [{k: v for k, v in row.items() if "second" not in k} for row in result(folder, name)]
             for folder in (first, second)
