@@ -1,12 +1,14 @@
 """What a workflow must know of a collection before it starts: sizes, and what has changed."""
 
 import hashlib
+import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from vistax.errors import UserError, did_you_mean
 from vistax.images.collection import list_images
@@ -15,6 +17,11 @@ from vistax.images.label_column import USUAL_COLUMN, LabelColumn
 from vistax.seeds import stable_hash
 
 USUAL_CLUTTER = ("BACKGROUND_Google", "257.clutter")
+# Under shards=auto. A job takes a second to start, and works on its shard with several threads.
+IMAGES_PER_SHARD, BYTES_PER_SHARD = 8000, 4e9
+MAX_SHARDS, MAX_SHARDS_PER_CATEGORY = 256, 4
+
+ShardCount = int | Literal["auto"]
 
 
 class ReadingSettings(TypedDict):
@@ -56,6 +63,18 @@ class Survey:
     shard_bytes: list[int]
 
 
+def count_shards(shards: ShardCount, categories: int, images: int, volume: int = 0) -> int:
+    """The number of shards for a collection whose files hold `volume` bytes.
+
+    `auto` gives a power of two: a new number makes every shard anew, so it should seldom change as
+    the collection grows. A category is never divided, so few categories get few shards.
+    """
+    if shards != "auto":
+        return shards
+    wanted = max(1, images / IMAGES_PER_SHARD, volume / BYTES_PER_SHARD)
+    return 2 ** math.ceil(math.log2(min(wanted, MAX_SHARDS_PER_CATEGORY * categories, MAX_SHARDS)))
+
+
 def shard_of(category: str, shards: int) -> int:
     return stable_hash("shard", category) % shards
 
@@ -65,7 +84,7 @@ def list_shard(source: str, selection: Selection, shard: int, shards: int) -> li
     return selection.entries(source, lambda c: selection.keeps(c) and shard_of(c, shards) == shard)
 
 
-def survey(source: str, selection: Selection, shards: int) -> Survey:
+def survey(source: str, selection: Selection, shards: ShardCount) -> Survey:
     """Look at every file's name, size and date, but decode none."""
     names: set[str] = set()
 
@@ -75,27 +94,36 @@ def survey(source: str, selection: Selection, shards: int) -> Survey:
 
     entries = selection.entries(source, keep)
     check_names(source, selection, names - {""})
-    hashes = [hashlib.blake2b(digest_size=16) for _ in range(shards)]
-    sizes, volumes = [0] * shards, [0] * shards
+    digests: dict[str, bytes] = {}
+    volumes: Counter[str] = Counter()
     counts: dict[str, dict[str, int]] = {}
     for category, members in groupby(entries, attrgetter("category")):
-        shard, roles = shard_of(category, shards), counts.setdefault(category, {})
+        digest = hashlib.blake2b(digests.get(category, b""), digest_size=16)
+        roles = counts.setdefault(category, {})
         for path, _, role, group, reason in members:
             size, modified, readable = file_state(path)
             record = f"{path}\0{category}\0{role}\0{size}\0{modified}\0{readable}\0"
-            if group or reason:
-                record += f"{group}\0{reason}\0"
-            hashes[shard].update(record.encode("utf-8", "surrogatepass"))
-            sizes[shard] += 1
-            volumes[shard] += size
+            digest.update(f"{record}{group}\0{reason}\0".encode("utf-8", "surrogatepass"))
+            volumes[category] += size
             roles[role] = roles.get(role, 0) + 1
+        digests[category] = digest.digest()
+    sizes = {category: sum(roles.values()) for category, roles in counts.items()}
     counts.pop("", None)
     if len(counts) < 2:
         found = f"only one category, {next(iter(counts))!r}" if counts else "no category"
         dropped = sorted(name for name in names if not selection.keeps(name))
         fix = f"add one, or bring back one of {dropped}" if dropped else "add another"
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
-    return Survey([digest.hexdigest() for digest in hashes], counts, sizes, volumes)
+    count = count_shards(shards, len(counts), len(entries), volumes.total())
+    parts: list[list[str]] = [[] for _ in range(count)]
+    for category in digests:
+        parts[shard_of(category, count)].append(category)
+    return Survey(
+        [hashlib.sha256(b"".join(digests[c] for c in part)).hexdigest()[:32] for part in parts],
+        counts,
+        [sum(sizes[category] for category in part) for part in parts],
+        [sum(volumes[category] for category in part) for part in parts],
+    )
 
 
 def digest_of_files(paths: Iterable[object]) -> str:

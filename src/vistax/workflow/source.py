@@ -12,7 +12,15 @@ from vistax.features.choice import resolve_choice
 from vistax.features.options import VectorSource
 from vistax.images import demo_categories
 from vistax.images.folders import folder_lineages
-from vistax.images.survey import ReadingSettings, Selection, check_names, shard_of, survey
+from vistax.images.survey import (
+    ReadingSettings,
+    Selection,
+    ShardCount,
+    check_names,
+    count_shards,
+    shard_of,
+    survey,
+)
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import lineages_as_newick
 from vistax.workflow.notes import noted, saved
@@ -48,7 +56,7 @@ def find_source(settings: Settings, typed_in: str, first_process: bool) -> Sourc
 
 
 def _find(settings: Settings, typed_in: str) -> Source:
-    source = (_look if settings.vectors is None else _look_with_vectors)(settings, typed_in)
+    source = (_image_source if settings.vectors is None else _vector_source)(settings, typed_in)
     for typed in (settings.features, *settings.compare):
         name, folders = resolve_choice(typed, lambda path: _place("features", path, typed_in))
         source.features[typed] = name
@@ -69,29 +77,30 @@ def selection_of(settings: Settings) -> Selection:
     return Selection.of(cast(ReadingSettings, settings.model_dump()), settings.exclude)
 
 
-def _look(settings: Settings, typed_in: str) -> Source:
+def _image_source(settings: Settings, typed_in: str) -> Source:
     selection = selection_of(settings)
     if settings.images is not None:
         path = locate_images(settings.images, typed_in)
         found = survey(path, selection, settings.shards)
         shards = found.digests, found.shard_sizes, found.shard_bytes
-        return _own(path, Path(os.path.abspath(path)).name, *shards, found.counts, settings)
+        title = Path(os.path.abspath(path)).name
+        return _given_source(path, title, *shards, found.counts, settings)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
-        return _made(f"resources/{name}", name, [120] * 256, None, settings.shards)
+        return _made_by_rule(f"resources/{name}", name, [120] * 256, None, settings.shards)
     check_names("the demo", selection, set(demo_categories.CATEGORIES))
     size = demo_categories.IMAGES_PER_CATEGORY
     counts = {name: {"": size} for name in demo_categories.CATEGORIES if selection.keeps(name)}
     names = sorted(_large_enough(counts, settings))
-    return _made(DEMO, "Synthetic demo images", [size] * len(names), names, settings.shards)
+    return _made_by_rule(DEMO, "Synthetic demo images", [size] * len(names), names, settings.shards)
 
 
-def _look_with_vectors(settings: Settings, typed_in: str) -> Source:
+def _vector_source(settings: Settings, typed_in: str) -> Source:
     path = existing_path("vectors", str(settings.vectors), typed_in)
     labels = settings.labels and existing_path("labels", settings.labels, typed_in)
     if settings.images or settings.download:
-        source = _look(settings, typed_in)
+        source = _image_source(settings, typed_in)
         folder = os.path.dirname(source.path) if Path(source.path).is_file() else source.path  # noqa: PTH120
         return replace(source, vector_file=survey_vectors(path, labels, settings, folder)[0])
     record, rows = survey_vectors(path, labels, settings, None)
@@ -100,16 +109,17 @@ def _look_with_vectors(settings: Settings, typed_in: str) -> Source:
     kept = [row._asdict() for row in rows if row.category and selection.keeps(row.category)]
     if len(counts := count_images(kept)) < 2:
         raise UserError(f"{path} gives fewer than two categories: check the labels and exclude.")
+    count = 1 if settings.shards == "auto" else settings.shards  # there is nothing to decode
     shares: Counter[int] = Counter()
     for name, roles in counts.items():
-        shares[shard_of(name, settings.shards)] += sum(roles.values())
-    shard_sizes = [shares[shard] for shard in range(settings.shards)]
-    shards = [record["stamp"]] * settings.shards, shard_sizes, [0] * settings.shards
-    source = _own(path, Path(path).stem, *shards, counts, settings)
+        shares[shard_of(name, count)] += sum(roles.values())
+    shard_sizes = [shares[shard] for shard in range(count)]
+    shards = [record["stamp"]] * count, shard_sizes, [0] * count
+    source = _given_source(path, Path(path).stem, *shards, counts, settings)
     return replace(source, has_images=False, vector_file=record)
 
 
-def _own(
+def _given_source(
     path: str,
     title: str,
     digests: list[str],
@@ -124,9 +134,13 @@ def _own(
     return replace(source, has_own_split=any("test" in roles for roles in counts.values()))
 
 
-def _made(path: str, title: str, sizes: list[int], names: list[str] | None, shards: int) -> Source:
-    share = sum(sizes) // shards + 1
-    return Source(path, title, True, [""] * shards, [share] * shards, [0] * shards, sizes, names)
+def _made_by_rule(
+    path: str, title: str, sizes: list[int], names: list[str] | None, shards: ShardCount
+) -> Source:
+    """For images that a rule has yet to draw or download."""
+    count = count_shards(shards, len(sizes), sum(sizes))
+    share = sum(sizes) // count + 1
+    return Source(path, title, True, [""] * count, [share] * count, [0] * count, sizes, names)
 
 
 def _large_enough(counts: Counts, settings: Settings) -> Counts:
