@@ -4,6 +4,7 @@ The rules start `python -m vistax.workflow.stages.job TASK LOG THREADS`. Snakema
 would import Snakemake in every job, and fails where Python's path has a space.
 """
 
+import gc
 import glob
 import logging
 import os
@@ -134,6 +135,7 @@ def _remove(paths: Iterable[Path]) -> None:
 
 def start(task_file: str, log_file: str, threads: str) -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))  # before the script imports NumPy
+    gc.set_threshold(5000)  # imports make many objects that are never garbage
 
     def main(job: Job) -> None:
         path = ROOT / "scripts" / f"{job.script}.py"
@@ -142,6 +144,7 @@ def start(task_file: str, log_file: str, threads: str) -> None:
         script.main(job)
 
     run(main, Task.read(task_file), log_file, int(threads))
+    gc.freeze()  # or Python would spend a quarter of a second on Numba's objects before it exits
 
 
 if __name__ == "__main__":
