@@ -24,6 +24,7 @@ BENCHMARKS = {
     "stock_recipe": Benchmark("Images to flat accuracy, against the stock recipe"),
     "cascade_speed": Benchmark("The cascade against flat"),
     "taxonomy": Benchmark("Methods and affinities", demo=False),
+    "tree_page": Benchmark("The taxonomy page of 20,902 categories"),
     "search": Benchmark("The search against flat and its peers", demo=False),
     "many_categories": Benchmark("The search on synthetic categories"),
     "features": Benchmark("Every feature, match and classifier", demo=False),
