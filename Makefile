@@ -17,7 +17,7 @@ install: .venv/.test
 install-pretrained: .venv/.pretrained
 
 test: .venv/.test
-	$(BIN)/python -m pytest -n auto -m 'not slow and not pretrained' $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist loadfile -m 'not slow and not pretrained' $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
