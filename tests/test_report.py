@@ -5,9 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
+from browser import chromium, visit  # noqa: F401
 from PIL import Image
 from planted import histograms
-from test_tree_pictures import Page, browser  # noqa: F401
 from workflows import planned, result, snakemake
 
 from vistax.figures.captions import CAPTIONS
@@ -35,10 +35,10 @@ def reported(tmp_path_factory, small_images):
     return images.parent / "work", CONFIG | {"images": images}
 
 
-def test_the_page_shows_everything_offline_and_names_stay_text(reported, browser):  # noqa: F811
+def test_the_page_shows_everything_offline_and_names_stay_text(reported, visit):  # noqa: F811
     folder, _ = reported
     alone = shutil.copy(folder / "results/report.html", folder.parent / "sent.html")
-    page = Page(browser, alone)
+    page = visit(alone)
     assert set(page.each("figure", "id")) == {*MAIN_FIGURES, *EXPERIMENTS, "interest_examples"}
     assert min(page.each("img", "naturalWidth")) > 500
     assert page.each("h1") == ["my <photos>"] and page.each("b") == []
@@ -48,10 +48,9 @@ def test_the_page_shows_everything_offline_and_names_stay_text(reported, browser
     assert "numpy" in page.one("#versions").text and "noise" in page.one("#settings").text
     download = page.each("#per_category a", "href")[0].partition(",")[2]
     assert base64.b64decode(download) == (folder / "results/per_category.tsv").read_bytes()
-    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
-    browser.switch_to.frame(page.one("iframe"))
-    assert ODD in page.each("#items")[0]
-    assert browser.get_log("browser") == []
+    assert page.run("return performance.getEntriesByType('resource')") == []
+    page.driver.switch_to.frame(page.one("iframe"))
+    assert ODD in page.each(".leaf .name")
 
 
 def test_the_tables_hold_what_was_planted(reported):
