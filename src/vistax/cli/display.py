@@ -50,7 +50,9 @@ class Display:
         if scripts := {job.script for job in forecast.running.values()}:
             known = (text for script, text in ACTIVITIES.items() if script in scripts)
             self.activity = next(known, OTHER_ACTIVITY)
-        estimate = f"about {duration(left)} left"
+        estimate = (
+            f"about {duration(left)} left" + " after the download" * forecast.is_downloading()
+        )
         if not self.bar.disable:
             self.bar.n, self.bar.desc = share, self.activity
             self.bar.set_postfix_str(estimate)

@@ -50,6 +50,12 @@ class Forecast:
         job = self.running.pop(process)
         job.end, job.finished = now, True
 
+    def is_over(self) -> bool:
+        return bool(self.jobs) and all(job.finished for job in self.jobs.values())
+
+    def is_downloading(self) -> bool:
+        return any(job.script in DOWNLOADS for job in self.running.values())
+
     def seconds_left(self, now: float) -> float:
         """The jobs of a level share the cores, and take no less than the longest of them."""
         paces = self._paces()

@@ -7,7 +7,9 @@ from pathlib import Path
 from vistax.cli import run
 from vistax.cli.main import Parser, exit_status
 from vistax.cli.quiet import run_quietly
+from vistax.images.inventory import summary
 from vistax.machine import cores
+from vistax.tables import read_table
 
 
 def make(arguments: list[str]) -> int:
@@ -19,7 +21,11 @@ def make(arguments: list[str]) -> int:
     if any(word.startswith("-") for word in others):  # such as -n: its output is what is wanted
         return run.run(argparse.Namespace(forwarded=["--cores", "all", *arguments]))
     count = int(args.cores) if args.cores.isdecimal() else cores()
-    return run_quietly([f"--cores={count}", *arguments], args.directory, count)
+    status = run_quietly([f"--cores={count}", *arguments], args.directory, count)
+    tables = [args.directory / "results" / name for name in ("images.tsv", "skipped.tsv")]
+    if status == 0 and all(table.exists() for table in tables):
+        print(summary(*map(read_table, tables)))
+    return status
 
 
 if __name__ == "__main__":

@@ -74,11 +74,12 @@ class Watcher:
         while status is None and not self.failed:
             time.sleep(SECONDS_BETWEEN_LOOKS)
             status, now = snakemake.poll(), time.monotonic() - self.began
-            for line in _new_lines(text):
-                if line.startswith("vistax: "):
-                    self.display.say(line.removeprefix("vistax: "))
             for line in _new_lines(events):
                 self._note(json.loads(line), now)
+            for line in _new_lines(text):
+                # What the workflow says after its last job, the caller says in its own words.
+                if line.startswith("vistax: ") and not self.forecast.is_over():
+                    self.display.say(line.removeprefix("vistax: "))
             self.display.update(self.forecast, now)
         if self.failed:
             return 2
