@@ -37,11 +37,14 @@ label_bins: []
 
 # ---- Protocol ----
 
-# Training images per category: a number or a list.
-ntrain: [10]
+# Training images per category: a number, a list, or `all`. With `all` the model learns from every
+# image, and figures test on a fifth of each category. Unset: `all` for your own images or vectors,
+# and 10 for the demo or a download.
+ntrain: []
 
-# The most test images per category; `null` for all that are left.
-ntest: 25
+# The most test images per category; `null` for no limit. `auto` is 25, and no limit with
+# `ntrain=all`.
+ntest: auto
 
 # How many times the whole experiment is repeated, each on another random split.
 splits: 1
@@ -129,8 +132,9 @@ compare_classifiers: []
 
 # ---- Classifiers ----
 
-# `svm` (one-vs-all on the match matrix), `lda` (linear, for large collections), `logistic`,
-# `nearest_mean`, `adaboost`, `tan`, or `auto`: `svm` up to 20,000 training images, then `lda`.
+# `svm` (one-vs-all on the match matrix), `cosine` (for embeddings), `lda` (for large collections),
+# `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for embeddings, and for
+# other features `svm` up to 20,000 training images, then `lda`.
 classifier: auto
 
 # The penalty C of the one-vs-all SVMs.
@@ -151,7 +155,7 @@ exact: false
 # The linear classifiers learn along at most this many principal axes.
 dimensions: 1024
 
-# How far `lda` shrinks its covariance towards a sphere: from 0 to 1, or `auto`.
+# How far `lda` and `cosine` shrink the covariance towards a sphere: 0 to 1, or `auto`.
 shrinkage: auto
 
 # The penalty C of `logistic`, on coordinates scaled to unit spread.
@@ -242,8 +246,9 @@ leakage: [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
 # training images. 1 always tries every category.
 keep: 0.99
 
-# The method whose tree the beam search follows, and the saved model holds.
-search_tree: spectral
+# The method of the one taxonomy that the model's answers, `--taxonomy` and the report use. Unset:
+# `given` if there is a `given_tree`, else `upgma`, or `spectral` for large collections.
+search_tree: null
 
 # ---- Experiments and the report ----
 
@@ -251,8 +256,7 @@ search_tree: spectral
 # duplicates]`. `all` is the eight of docs/experiments.md.
 experiments: []
 
-# The method whose taxonomy the report shows. Unset: `upgma` if it is in `methods`, or else the last
-# of them.
+# The method whose taxonomy the report shows. Unset: the model's (`search_tree`).
 report_taxonomy: null
 
 # Accuracies for `ntrain_curve` to mark, by source and training size: `{Ours: {10: 0.25}}`.

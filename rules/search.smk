@@ -1,4 +1,4 @@
-# In: the flat classifier and a tree of groups.
+# In: the flat classifier and the training images.
 # Out: indexes that find the likely categories, and their accuracy and cost.
 
 
@@ -8,10 +8,8 @@ use rule stage as search with:
         unpack(plan.files(inputs.training)),
         vectors=f"{RUN}/vectors/train.npy",
         flat=f"{FIT}/flat.npz",
-        tree=plan.files(modelling.tree),
     output:
         search=f"{FIT}/search.npz",
-        tree=f"{FIT}/search.nwk",
     log:
         log_of(f"{FIT}/search"),
     resources:
@@ -33,7 +31,7 @@ use rule stage as search_test with:
     resources:
         **needs(modelling.timing),
     params:
-        **plan.stage("search_test", uses.engine, "keep"),
+        **plan.stage("search_test", uses.engine, modelling.keep),
 
 
 # The searches beside flat and the cascade, for every training size and split.

@@ -5,14 +5,14 @@ import numpy as np
 from vistax.dataset.labelled import Dataset
 from vistax.tables import write_table
 from vistax.taxonomy.affinity import from_trials
-from vistax.taxonomy.confusion import read_trial
 from vistax.taxonomy.pairs import COLUMNS, IMAGE_COLUMNS, images_behind, most_confused
 from vistax.taxonomy.subset import numbers_of
+from vistax.workflow.stages import evidence
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    images, trials = Dataset.read(job.input.train), list(map(read_trial, job.input.trials))
+    images, trials = Dataset.read(job.input.train), evidence.trials(job.input.trials)
     names = np.array(images.names, object)
     kept = numbers_of(job.settings["subset"], list(names))
     confusion = from_trials(trials, len(names), "confusion")[kept][:, kept]

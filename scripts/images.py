@@ -1,6 +1,8 @@
 """List the images that are used, and those that are not."""
 
-from vistax.dataset.grouping import COLUMNS, usable_images
+import logging
+
+from vistax.dataset.grouping import COLUMNS, twins_under_two_labels, usable_images
 from vistax.dataset.splits import drop_small
 from vistax.features.exported import with_recorded_roles
 from vistax.tables import write_table
@@ -18,3 +20,11 @@ def main(job: Job) -> None:
         skipped += dropped
     write_table(job.output["images"], used, COLUMNS)
     write_table(job.output["skipped"], skipped, ["path", "reason"])
+    if conflicts := twins_under_two_labels(used):
+        logging.getLogger("vistax.twins").warning(
+            "Pictures with copies under two labels: %d, such as %s (see duplicates.tsv).",
+            len(conflicts),
+            " and ".join(
+                repr(row["path"]) for row in {r["category"]: r for r in conflicts[0]}.values()
+            ),
+        )

@@ -1,28 +1,26 @@
-"""Save the model."""
+"""Calibrate and save the model."""
 
-import logging
+from scipy import sparse
 
-from vistax.arrays import read_archive
-from vistax.indexes.options import SearchOptions
-from vistax.model.file import write_model
-from vistax.model.fitting import assemble
+from vistax.arrays import map_rows, read_archive
+from vistax.model.assembly import Fitted, knowing_empty_pictures
+from vistax.model.file import ModelSettings, write_model
+from vistax.slices import slice_of
+from vistax.taxonomy.naming import named
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages import loading
+from vistax.workflow.stages import fitted, loading
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     training = loading.training(job)
-    saved = assemble(
-        training,
-        loading.flat(job),
-        SearchOptions.from_arrays(read_archive(job.input.search)),
-        read_newick(job.input.tree, training.images.names),
-        {key: value for key, value in job.settings.items() if key not in ("code", "fitted")},
-        read_archive(job.input.vocabulary),
-        read_archive(job.input.gate[0]) if job.input.gate else {},
+    tree = named(
+        read_newick(job.input.tree, training.images.names), sparse.load_npz(job.input.affinity)
     )
-    write_model(saved, job.output["model"])
-    logging.getLogger("vistax.model").info(
-        "The model uses %s", saved.searches.choose(job.settings["keep"])
-    )
+    held_out, searches = fitted.held_out(job), fitted.searches(job, len(tree.names))
+    trees = fitted.fold_trees(job, tree)
+    vectors, vocabulary = map_rows(job.input.vectors), read_archive(job.input.vocabulary)
+    steps = Fitted(training, vectors, loading.flat(job), held_out, searches, tree, trees)
+    gate = read_archive(job.input.gate[0]) if job.input.gate else {}
+    saved = steps.saved(slice_of(job.settings, ModelSettings), vocabulary, gate)
+    write_model(knowing_empty_pictures(saved, vectors), job.output["model"])

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
 
 QUICK = {"trials": 1}
@@ -44,6 +45,50 @@ def test_many_classes_are_searched_and_survive_a_pickle():
     assert (answers == fitted.predict(X[3000:])).all()
     flat = fitted.classes_[fitted.decision_function(X[3000:]).argmax(axis=1)]
     assert (answers == names[3000:]).mean() > 0.93 * (flat == names[3000:]).mean() > 0.5
+
+    stated = fitted.predict_proba(X[3000:]).max(axis=1)
+    assert stated.mean() == pytest.approx((answers == names[3000:]).mean(), abs=0.06)
+    found = fitted.predictor_.answers(names[3000:4000], next(fitted._vectors(X[3000:4000])))
+    assert np.mean([not a.members or a.path in a.members for a in found]) >= 0.95
+
+
+def test_a_saved_classifier_loads_with_its_classes_and_draws_its_tree(tmp_path):
+    X, y = load_digits(return_X_y=True)
+    fitted = TaxonomyClassifier("lda", settings=QUICK).fit(X[:300], 5 * y[:300])
+    fitted.save(tmp_path / "model.vistax")
+    loaded = TaxonomyClassifier.load(tmp_path / "model.vistax")
+    np.testing.assert_array_equal(loaded.predict(X), fitted.predict(X))
+    np.testing.assert_array_equal(loaded.predict_proba(X), fitted.predict_proba(X))
+    loaded.draw_tree(tmp_path / "tree.pdf")
+    assert (tmp_path / "tree.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_settings_are_heeded_unless_given_twice():
+    X, y = (array[:200] for array in load_digits(return_X_y=True))
+
+    def scores(**parameters):
+        return TaxonomyClassifier(**parameters).fit(X, y).decision_function(X)
+
+    by_settings = scores(settings=QUICK | {"match": "intersection", "svm_c": 0.5})
+    np.testing.assert_array_equal(by_settings, scores(match="intersection", C=0.5, settings=QUICK))
+    assert not np.allclose(by_settings, scores(C=0.5, settings=QUICK))
+    with pytest.raises(UserError, match="svm_c is given twice"):
+        scores(C=1, settings={"svm_c": 2})
+    spectral = {"search_tree": "spectral", "settings": QUICK | {"reestimate": True}}
+    afresh = TaxonomyClassifier(**spectral).fit(X, y).tree_
+    assert (
+        afresh.children
+        != TaxonomyClassifier(search_tree="spectral", settings=QUICK).fit(X, y).tree_.children
+    )
+
+
+def test_features_that_learned_from_the_labels_promise_nothing(small_images):
+    paths = sorted(small_images.glob("*/*"))
+    features = ImageFeatures("fragments", fragment_count=20, fragment_candidates=100)
+    pipeline = make_pipeline(features, TaxonomyClassifier(settings=QUICK))
+    pipeline.fit(paths, [path.parent.name for path in paths])
+    with pytest.warns(UserWarning, match="not calibrated"):
+        pipeline.predict_proba(paths[:2])
 
 
 def test_a_grid_search_over_a_pipeline_from_paths(small_images):

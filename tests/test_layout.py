@@ -25,7 +25,10 @@ def test_imports_run_one_way():
         imported = set(re.findall(r"^\s*(?:from|import) vistax\.(\w+)", text, re.MULTILINE))
         wrong += [(path.name, name) for name in imported - {own} if RANK.get(name, -2) >= rank]
         may_import_snakemake = path.stem in ("snakemake_internals", "cluster_fixes") or own == "cli"
-        if re.search(r"^\s*(from|import) snakemake", text, re.MULTILINE) and not may_import_snakemake:
+        if (
+            re.search(r"^\s*(from|import) snakemake", text, re.MULTILINE)
+            and not may_import_snakemake
+        ):
             wrong.append((path.name, "snakemake"))
     assert not wrong
 

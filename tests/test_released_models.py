@@ -1,21 +1,22 @@
 """Every format of model that was released still opens, and gives the answers that it gave.
 
-The files in released/ are never made again. For a new format, run this file to add one.
+Each file in released/ was written by the release that began its format, and is never made again.
+For a new format, run this file to add a model and its answers.
 """
 
+import json
 from pathlib import Path
+from tempfile import mkdtemp
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from vistax.classify.methods import make_engine
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
-from vistax.features.extract import extract
-from vistax.indexes.guided import Flat, Search
-from vistax.model.file import FORMAT, read_model, write_model
-from vistax.search.predictor import Predictor
+from vistax.model.file import read_model, write_model
+from vistax.model.migrations import FORMAT
+from vistax.search.predictor import Answer, Predictor
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -28,34 +29,60 @@ def grating(category, phase):
     return np.uint8(128 + 100 * np.sin(2 * np.pi * (along + phase)))
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_a_released_model_classifies_as_it_did(number, tmp_path):
-    saved = read_model(RELEASED / f"format{number}.vistax")
-    paths = [str(tmp_path / f"{category}.png") for category in range(48)]
+def behaviour(saved, folder):
+    """The answers of each of the model's searches, and some paths down its taxonomy."""
+    paths = [str(folder / f"{category}.png") for category in range(48)]
     for category, path in enumerate(paths):
         Image.fromarray(grating(category, 0.33)).save(path)
-    truth = [f"{category:02}" for category in range(48)]
-    answers = [answer.categories[0] for answer in Predictor(saved).predict(paths)]
-    assert np.mean(np.equal(answers, truth)) > 0.9
-    assert saved.taxonomy.names == tuple(truth)
+    searches = []
+    for k, option in enumerate(saved.searches.options):
+        alone = {"searches": saved.searches.only([option]), "calibrations": saved.calibrations[k:]}
+        predictor = Predictor(saved._replace(**alone), 0.5)
+        columns = zip(*predictor.predict(paths, top=2), strict=True)
+        fields = dict(zip(Answer._fields, map(list, columns), strict=True))
+        del fields["path"], fields["is_clutter"]
+        searches.append({"strategy": option.strategy} | fields)
+    return {"searches": searches, "lineages": list(map(predictor.lineage, predictor.names[::8]))}
 
-    vectors = np.array(list(extract("spm", saved.settings, saved.vocabulary, paths)))
-    flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
-    assert {index.embedded for index in saved.tuned.indexes.values()} == {False, True}
-    for index in saved.tuned.indexes.values():
-        assert np.mean(Search(flat, index).classify(vectors, 0.02).categories == range(48)) > 0.9
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_released_model_answers_as_it_did(number, saved_again, tmp_path):
+    saved = read_model(RELEASED / f"format{number}.vistax")
+    if saved_again:
+        write_model(saved, tmp_path / "again.vistax")
+        saved = read_model(tmp_path / "again.vistax")
+    found = behaviour(saved, tmp_path)
+    expected = json.loads((RELEASED / f"format{number}.json").read_text())
+    assert found["lineages"] == expected["lineages"]
+    assert {index.embedded for index in saved.searches.indexes.values()} == {False, True}
+    tolerances = {"scores": 2e-5, "probabilities": 1e-3, "familiarity": 0.02}
+    for now, then in zip(found["searches"], expected["searches"], strict=True):
+        for field, values in now.items():
+            if field not in then:
+                assert values == [None] * 48
+            elif field in tolerances:
+                np.testing.assert_allclose(values, then[field], atol=tolerances[field])
+            else:
+                assert values == then[field]
 
 
-def one_of_each_strategy(options):
+def one_of_each_strategy(options, by_speed=True):
     return list({option.strategy: option for option in options[::-1]}.values())[::-1]
 
 
 if __name__ == "__main__":
     cases = [(category, phase / 8) for category in range(48) for phase in range(8)]
-    images, labels = [grating(*case) for case in cases], [f"{case[0]:02}" for case in cases]
-    features = ImageFeatures(words=128, levels=0).fit(images)
-    with patch("vistax.estimators.classifier.front", one_of_each_strategy):
-        fitted = TaxonomyClassifier().fit(features.transform(images), labels)
-    model = fitted.predictor_.saved._replace(vocabulary=features.vocabulary_)
-    model.settings.update(features.settings_)
-    write_model(model, RELEASED / f"format{FORMAT}.vistax")
+    noise = np.random.default_rng(0).integers(-25, 25, (len(cases), 40, 40))
+    images = [np.uint8(grating(*case) + own) for case, own in zip(cases, noise, strict=True)]
+    features, model = ImageFeatures(words=64, levels=0).fit(images), RELEASED / f"format{FORMAT}"
+    with (
+        patch("vistax.indexes.tuning.pareto_front", one_of_each_strategy),
+        patch("vistax.model.assembly.pareto_front", one_of_each_strategy),
+    ):
+        labels = [f"{category:02}" for category, _ in cases]
+        TaxonomyClassifier().fit(features.transform(images), labels).save(
+            f"{model}.vistax", features
+        )
+    answers = behaviour(read_model(f"{model}.vistax"), Path(mkdtemp()))
+    Path(f"{model}.json").write_text(json.dumps(answers) + "\n")

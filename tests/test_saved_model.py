@@ -5,12 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from workflows import FIT, planned, result, snakemake
 
 from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
-from vistax.model.file import read_model, write_model
+from vistax.model.file import read_model
+from vistax.search.summary import closing_lines
 from vistax.tables import read_table
 
 
@@ -21,9 +23,7 @@ def model(tmp_path_factory, small_images):
     labels = ['a\t"b"' if p.parent == paths[0].parent else p.parent.name for p in paths]
     features = ImageFeatures(step=8, words=16).fit(paths)
     fitted = TaxonomyClassifier(settings={"trials": 1}).fit(features.transform(paths), labels)
-    saved = fitted.predictor_.saved._replace(vocabulary=features.vocabulary_)
-    saved.settings.update(features.settings_)
-    write_model(saved, path := tmp_path_factory.mktemp("model") / "model.vistax")
+    fitted.save(path := tmp_path_factory.mktemp("model") / "model.vistax", features)
     return path
 
 
@@ -45,12 +45,45 @@ def predict(capfdbinary, tmp_path):
 def test_an_answer_is_the_same_alone_in_a_batch_and_as_json(model, small_images, predict):
     status, rows, _ = predict(model, small_images)
     assert status == 0
-    assert list(rows[0]) == ["path", "category", "score"]
+    assert list(rows[0]) == [
+        "path",
+        "category",
+        "score",
+        "probability",
+        "familiarity",
+        "answer",
+        "kind",
+    ]
     assert rows[0]["category"] == 'a\t"b"'
     assert np.mean([row["category"] == Path(row["path"]).parent.name for row in rows[12:]]) > 0.9
     assert predict(model, rows[50]["path"])[1] == [rows[50]]
     listed = predict(model, small_images, "--json", "-j", 1)[1]
-    assert [{key: str(value) for key, value in row.items()} for row in listed] == rows
+    assert [{key: str(row[key]) for key in rows[0]} for row in listed] == rows
+    for row in listed:
+        assert (
+            len(row["members"])
+            in {"category": [1], "group": range(2, 8), "unknown": [0]}[row["kind"]]
+        )
+
+
+def test_blank_pictures_and_noise_are_unknown(model, predict, tmp_path):
+    noise = np.random.default_rng(5).integers(256, size=(90, 120), dtype=np.uint8)
+    for name, pixels in {"blank": np.full_like(noise, 200), "noise": noise}.items():
+        Image.fromarray(pixels).save(tmp_path / f"{name}.png")
+        assert predict(model, tmp_path / f"{name}.png")[1][0]["kind"] == "unknown"
+
+
+def test_a_confidence_that_cannot_be_promised_is_called_out(model, small_images, predict):
+    image = next(small_images.glob("*/*"))
+    assert "too few" in predict(model, image, "--confidence", 0.999)[2]
+    assert "too few" not in predict(model, image, "--confidence", 0.9)[2]
+    assert predict(model, image, "--confidence", 95)[0] == 2
+
+
+def test_format_1_leaves_the_new_columns_empty(small_images, predict):
+    released = Path(__file__).parent / "released" / "format1.vistax"
+    (row,) = predict(released, next(small_images.glob("*/*")))[1]
+    assert [row[key] for key in ("probability", "familiarity", "answer", "kind")] == [""] * 4
 
 
 def test_top_k_and_the_path_down_the_taxonomy(model, small_images, predict):
@@ -98,6 +131,10 @@ def test_a_newer_format_and_a_pickle_are_refused(model, tmp_path):
     np.savez(tmp_path / "new.npz", **arrays | {"manifest": json.dumps(manifest)})
     with pytest.raises(UserError, match=r"from vistax 9\.0.*upgrade"):
         read_model(tmp_path / "new.npz")
+    manifest |= {"format": 2, "settings": manifest["settings"] | {"features": "gist"}}
+    np.savez(tmp_path / "other.npz", **arrays | {"manifest": json.dumps(manifest)})
+    with pytest.raises(UserError, match="the feature 'gist'"):
+        read_model(tmp_path / "other.npz")
     np.savez(tmp_path / "pickled.npz", **arrays | {"scoring": np.array([print], object)})
     with pytest.raises(UserError, match="not a vistax model"):
         read_model(tmp_path / "pickled.npz")
@@ -126,13 +163,46 @@ def test_a_model_of_own_vectors_searches_as_its_curve_says(tmp_path, predict):
     vectors = means[labels] + 2 * rng.normal(size=(len(labels), 400))
     np.savez(tmp_path / "v.npz", vectors=vectors, labels=labels, names=np.arange(2800).astype(str))
     config = {"features": "precomputed", "vectors": tmp_path / "v.npz", "ntrain": 10, "keep": 0.95}
+    config["classifier"] = "svm"
     snakemake(tmp_path, "results/model_accuracy.tsv", "results/search_curve.tsv", **config)
     (chosen,) = [row for row in result(tmp_path, "search_curve.tsv") if row["chosen"] == "1"]
     assert float(chosen["classifiers_per_image"]) < 100
-    assert result(tmp_path, "model_accuracy.tsv")[0].items() <= chosen.items()
+    (figures,) = result(tmp_path, "model_accuracy.tsv")
+    assert all(figures[key] == chosen[key] for key in ("strategy", "setting", "accuracy"))
+    (usual,) = [r for r in result(tmp_path, "reliability.tsv") if r["confidence"] == "0.95"]
+    assert float(usual["not_wrong"]) > 0.94
     model = tmp_path / "results/model.vistax"
     answers = {row["path"]: row["category"] for row in predict(model, tmp_path / "v.npz")[1]}
     assert all(
         answers[r["path"]] == r["predicted"] for r in result(tmp_path, "model_predictions.tsv")
     )
     assert "using flat" in predict(model, tmp_path / "v.npz", "--keep", 1)[2]
+
+
+def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
+    """The categories are uneven, down to one row, and the vectors have a large common offset."""
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.repeat(list("abcdefg"), [30, 14, 9, 5, 3, 2, 1]))
+    means = dict(zip("abcdefg", rng.normal(size=(7, 130)), strict=True))
+    vectors = 40 + np.array([means[label] for label in labels]) + 3 * rng.normal(size=(64, 130))
+    np.savez(tmp_path / "v.npz", vectors=vectors, labels=labels)
+    config = {"features": "precomputed", "vectors": tmp_path / "v.npz", "normalise": False}
+    snakemake(tmp_path, "results/model_accuracy.tsv", ntrain=None, ntest="auto", **config)
+    TaxonomyClassifier(settings={"trials": 1}).fit(vectors, labels).save(tmp_path / "own.vistax")
+    ours, theirs = (dict(np.load(tmp_path / n)) for n in ("results/model.vistax", "own.vistax"))
+    assert json.loads(str(ours.pop("manifest")))["settings"]["images"] == 64
+    for name, array in ours.items():
+        if array.dtype.kind == "f":
+            np.testing.assert_allclose(array, theirs[name], atol=1e-4, rtol=1e-4, err_msg=name)
+        else:
+            np.testing.assert_array_equal(array, theirs[name], err_msg=name)
+    predictions = result(tmp_path, "model_predictions.tsv")
+    recalls = [
+        np.mean([r["predicted"] == k for r in predictions if r["category"] == k]) for k in "abcdef"
+    ]
+    assert float(result(tmp_path, "model_accuracy.tsv")[0]["accuracy"]) == pytest.approx(
+        np.mean(recalls), abs=1e-6
+    )
+    assert len(predictions) == 63 and np.mean(recalls) < 1
+    lines = " ".join(closing_lines(tmp_path / "results"))
+    assert "7 categories from 64 images" in lines and "Too small to test: g." in lines

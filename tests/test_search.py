@@ -9,23 +9,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import log_softmax, softmax
 
-from vistax.classify.methods import make_engine, make_learner
+from vistax.classify.flat import Flat
 from vistax.classify.model import Model
 from vistax.classify.scoring.panels import Panels
+from vistax.classify.training_set import kind_of
+from vistax.dataset.draws import NEVER
+from vistax.dataset.labelled import Dataset
+from vistax.indexes.building import _whitened
 from vistax.indexes.cost import Tally
 from vistax.indexes.designs import Builder, Design
-from vistax.indexes.folds import NEVER, Folds
-from vistax.indexes.guided import Flat, Search
-from vistax.indexes.index import _whitened
-from vistax.indexes.options import Option, SearchOptions, front
+from vistax.indexes.folds import Folds
+from vistax.indexes.guided import Search
+from vistax.indexes.options import Option, SearchOptions, pareto_front
 from vistax.indexes.tuning import tune
-from vistax.match.intersection import match
 from vistax.settings.model import Settings
 from vistax.taxonomy.kmeans import kmeans_tree
 
 NAMES = [str(k) for k in range(64)]
 DESIGNS = {
-    "linear": [Design("beam"), Design("wide", 4), Design("embedded_tree", 4, 16)],
+    "linear": [Design("wide", 4), Design("embedded_tree", 4, 16)],
     "intersection": [Design("wide", 4), Design("shortlist", None, 16, True)],
 }
 CASES = [(kind, design) for kind, designs in DESIGNS.items() for design in designs]
@@ -33,6 +35,12 @@ CASES = [(kind, design) for kind, designs in DESIGNS.items() for design in desig
 
 def rng(seed=0):
     return np.random.default_rng(seed)
+
+
+def training_set(classifier, vectors, labels, match="linear"):
+    images = Dataset([{"category": NAMES[k]} for k in labels], tuple(NAMES[: max(labels) + 1]))
+    settings = Settings().model_dump() | {"classifier": classifier, "match": [(match, None)]}
+    return kind_of(classifier).from_vectors(images, vectors, settings, rng())
 
 
 @cache
@@ -46,14 +54,9 @@ def problem(kind):
         vectors = draw.multinomial(200, softmax(0.5 * vectors, axis=1)) / 200
     vectors = vectors.astype(np.float32)
     train = vectors[:640]
-    classifier = "lda" if kind == "linear" else "svm"
-    settings = Settings().model_dump() | {"classifier": classifier, "match": [(kind, None)]}
-    learner = make_learner(train if kind == "linear" else match(train, train), settings)
-    engine = make_engine(None if kind == "linear" else train, settings)
-    model = learner.fit(np.arange(640), labels[:640], draw)
-    tree = kmeans_tree(means, NAMES, 2, draw)
-    folds = Folds(learner, labels[:640], model, draw)
-    builder = Builder(folds, frozenset(), engine, train, tree, 0)
+    training = training_set("lda" if kind == "linear" else "svm", train, labels[:640], kind)
+    engine, model = training.engine(), training.fit(draw)
+    builder = Builder(Folds(training, model), frozenset(), engine, train, 0)
     test, truth, labels, flat = vectors[640:], labels[640:], labels[:640], Flat(engine, model)
     return SimpleNamespace(**locals())
 
@@ -88,8 +91,8 @@ def test_answers_and_work_are_those_of_one_image_at_a_time(design, least):
     answers, asked, reached = zip(
         *(by_hand(index, s, s, np.log(least)) for s in scores), strict=True
     )
-    assert (found.categories == answers).mean() >= 0.995  # the compiled softmax is within 1%
-    np.testing.assert_allclose(found.scores, scores[np.arange(200), found.categories], atol=1e-3)
+    assert (found.best == answers).mean() >= 0.995  # the compiled softmax is within 1%
+    np.testing.assert_allclose(found.scores[:, 0], scores[np.arange(200), found.best], atol=1e-3)
     routing = 16 + np.mean(asked) * 16 / 48 if design.rank else np.mean(asked)
     assert tally.classifiers == pytest.approx(routing + np.mean(list(map(len, reached))), rel=0.005)
 
@@ -98,11 +101,11 @@ def test_answers_and_work_are_those_of_one_image_at_a_time(design, least):
 def test_following_every_branch_is_flat_and_few_branches_keep_its_accuracy(kind, design):
     p = problem(kind)
     search, flat = Search(p.flat, p.builder.index(design)), p.flat.classify(p.test)
-    assert 0.4 < (flat.categories == p.truth).mean() < 0.9
-    assert (search.classify(p.test, 1e-300).categories == flat.categories).all()
+    assert 0.4 < (flat.best == p.truth).mean() < 0.9
+    assert (search.classify(p.test, 1e-300).best == flat.best).all()
     tally = Tally(p.engine, 64)
-    answers = search.classify(p.test, 0.01, tally).categories
-    assert (answers == p.truth).mean() > 0.95 * (flat.categories == p.truth).mean()
+    answers = search.classify(p.test, 0.01, tally).best
+    assert (answers == p.truth).mean() > 0.95 * (flat.best == p.truth).mean()
     assert tally.classifiers < 50
 
 
@@ -113,8 +116,17 @@ def test_an_answer_does_not_depend_on_its_batch(kind, design):
     together, scores = search.classify(p.test, 0.02), p.flat.scores(p.test[:999])
     for image in range(0, 999, 37):
         alone = search.classify(p.test[image : image + 1], 0.02)
-        assert [*map(list, alone)] == [[together.categories[image]], [together.scores[image]]]
+        assert all((one[0] == many[image]).all() for one, many in zip(alone, together, strict=True))
         assert (p.flat.scores(p.test[image : image + 1]) == scores[image]).all()
+
+
+@pytest.mark.parametrize(("kind", "design"), CASES, ids=str)
+def test_the_candidates_of_a_whole_search_are_the_best_of_all_categories(kind, design):
+    p = problem(kind)
+    found = Search(p.flat, p.builder.index(design)).classify(p.test[:99], 1e-300, top=5)
+    expected = np.argsort(-p.flat.scores(p.test[:99]), axis=1, kind="stable")[:, :5]
+    assert (found.categories == expected).all()
+    assert (p.flat.classify(p.test[:99], 5).categories == expected).all()
 
 
 def test_probabilities_are_calibrated_on_new_images():
@@ -128,39 +140,38 @@ def test_probabilities_are_calibrated_on_new_images():
 
 def test_validation_foretells_the_test_and_is_repeatable():
     p = problem("linear")
-    arguments = p.learner, p.engine, p.train, p.labels, p.model, p.tree
-    tuned, tree = tune(*arguments, rng())
-    assert tree is p.tree
+    tuned = tune(p.training, p.train, p.model)
     assert {o.strategy for o in tuned.options} == {
         "flat",
-        "beam",
         "wide",
         "shortlist",
         "embedded_tree",
     }
-    again = SearchOptions.from_arrays(dict(tune(*arguments, rng())[0].arrays()))
+    again = SearchOptions.from_arrays(dict(tune(p.training, p.train, p.model).arrays()))
     assert again.options == tuned.options
-    right = (p.flat.classify(p.test).categories == p.truth).sum()
+    right = (p.flat.classify(p.test).best == p.truth).sum()
     for option in tuned.options[1::5]:
-        found = Search(p.flat, again.indexes[option.index_number]).classify(p.test, option.least)
-        share = (found.categories == p.truth).sum() / right
+        found = Search(p.flat, again.indexes[option.index_number]).classify(
+            p.test, option.min_probability
+        )
+        share = (found.best == p.truth).sum() / right
         assert share > option.share - 4 * option.error - 0.02
     assert tuned.choose(1).strategy == "flat"
 
 
 def test_shuffled_labels_leave_nothing_to_find():
     p = problem("linear")
-    labels = rng().permutation(p.labels)
-    model = p.learner.fit(np.arange(640), labels, rng())
-    tuned, tree = tune(p.learner, p.engine, p.train, labels, model, NAMES, rng())
-    assert sorted(tree.order) == list(range(64))
+    training = training_set("lda", p.train, rng().permutation(p.labels))
+    tuned = tune(training, p.train, training.fit(rng()))
     assert all(option.error > 0.03 for option in tuned.options[1:])
 
 
 def test_no_fold_is_scored_by_a_model_that_saw_it():
     labels = np.repeat(np.arange(5), [1, 2, 3, 7, 12])
-    learner = SimpleNamespace(fit=lambda rows, *_: Model(rows, None, None))
-    folds = Folds(learner, labels, Model(np.arange(25), None, None), rng())
+    training = training_set("lda", np.zeros((25, 2), np.float32), labels)
+    recorder = SimpleNamespace(fit=lambda _, rows: Model(rows, None, None), learner=None)
+    recorder.images, recorder.rng = training.images, training.rng
+    folds = Folds(recorder, Model(np.arange(25), None, None))
     assert ((folds.folds == NEVER) == (labels < 2)).all()
     for rows, model in folds.held_out(frozenset([3])):
         assert set(labels[model.terms]) == set(range(5))
@@ -169,13 +180,13 @@ def test_no_fold_is_scored_by_a_model_that_saw_it():
 
 
 @given(st.lists(st.tuples(st.floats(0.5, 1.1), st.floats(0.1, 50))), st.floats(0.5, 1))
-def test_the_front_holds_the_choice_for_any_keep(points, keep):
+def test_the_pareto_front_holds_the_choice_for_any_keep(points, keep):
     options = [Option("flat", "", -1, 0, 1, 0, 64, 1)]
     options += [Option("wide", "", 0, 0.1, share, 0.01, 9, speed) for share, speed in points]
     best = max([1, *(speed for share, speed in points if share - 0.01 >= keep and keep < 0.999999)])
     assert (
-        SearchOptions(options, {}).choose(keep).speed
-        == SearchOptions(front(options), {}).choose(keep).speed
+        SearchOptions(options, {}, {}).choose(keep).speed
+        == SearchOptions(pareto_front(options), {}, {}).choose(keep).speed
         == best
     )
 

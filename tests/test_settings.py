@@ -31,11 +31,11 @@ def test_the_commented_defaults_are_the_defaults():
         ({"Depth": 2}, ["Did you mean 'depth'?"]),
         ({"qqq": 1}, ["'qqq'", "config/README.md"]),
         ({"tree": {"depth": 3}}, ["move 'depth' to the top level"]),
-        ({"ntrain": "ten"}, ["'ten' for ntrain", "whole number", "default is [10]"]),
+        ({"ntrain": "ten"}, ["'ten' for ntrain", "whole number", "or all"]),
         ({"ntrain": "10 20"}, ["commas"]),
         ({"ntrain": 2.5}, ["whole number"]),
         ({"ntrain": True}, ["a number"]),
-        ({"ntrain": []}, ["one value at least"]),
+        ({"leakage": []}, ["one value at least"]),
         ({"ntest": "all"}, ["or null"]),
         ({"leakage": [0, 50]}, ["50 for leakage", "equal to 1"]),
         ({"leakage": float("nan")}, ["finite"]),
@@ -64,6 +64,7 @@ def test_a_mistake_is_named_with_its_fix(config, parts):
     [
         ("ntrain", 5, [5]),
         ("ntrain", "30, 10,10", [10, 30]),
+        ("ntrain", "all,5", [5, "all"]),
         ("ntest", "null", None),
         ("leakage", ["1", "0.5"], [0.5, 1]),
         ("methods", "spectral,random", ["spectral", "random"]),
@@ -74,6 +75,12 @@ def test_a_mistake_is_named_with_its_fix(config, parts):
 )
 def test_values_are_read_as_people_type_them(key, typed, meant):
     assert getattr(check_settings({key: typed}), key) == meant
+
+
+def test_a_users_own_collection_is_used_whole_and_the_demo_keeps_its_protocol():
+    for config, protocol in [({"images": "x"}, (["all"], None)), ({}, ([10], 25))]:
+        settings = check_settings(config)
+        assert (settings.ntrain, settings.ntest) == protocol
 
 
 VALUES = st.recursive(

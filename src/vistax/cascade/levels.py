@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.cascade.branch import decide, fit_branch
+from vistax.classify.fairness import fit_fairly
 from vistax.classify.model import Learner, Model
 from vistax.progress import tracked
 from vistax.taxonomy.tree import Tree
@@ -75,5 +76,5 @@ def fit_level(
             if tree.children[child]:
                 rows = np.flatnonzero(sides == side)
                 local = np.unique(labels[rows], return_inverse=True)[1]
-                level.classifiers[child] = learner.fit(rows, local, rng)
+                level.classifiers[child] = fit_fairly(learner, rows, local, rng)
     return level

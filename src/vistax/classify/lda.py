@@ -58,23 +58,32 @@ class Moments:
         cut.products = self.products[:length, :length]
         return cut
 
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of the covariance."""
+        return self.counts.sum() - len(self.counts)
+
+    def covariances(self, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
+        """The covariance within classes, and the same shrunk this far towards a sphere."""
+        means = self.sums / self.counts[:, None]
+        covariance = (self.products - means.T @ self.sums) / max(self.freedom, 1)
+        variance = max(np.trace(covariance) / len(covariance), 0)
+        floor = 1e-6 * (variance + (means - means.mean(axis=0)).var()) or 1.0
+        shrunk = covariance * (1 - shrinkage)
+        shrunk[np.diag_indices(len(shrunk))] += shrinkage * variance + floor
+        return covariance, shrunk
+
     def discriminants(self, shrinkage: float | str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A centre, (length, full rank) axes, and the class means along them from the centre.
 
         Along the axes, classes have unit variance, and the first axis separates them most.
         """
-        length = len(self.products)
-        means = self.sums / self.counts[:, None]
-        freedom = self.counts.sum() - len(self.counts)
-        covariance = (self.products - means.T @ self.sums) / max(freedom, 1)
+        length, means = len(self.products), self.sums / self.counts[:, None]
         centre = means.mean(axis=0)
         means -= centre
         # `auto` is as if each dimension had brought a sample of spherical noise.
-        share = length / (length + freedom) if shrinkage == "auto" else float(shrinkage)
-        variance = max(np.trace(covariance) / length, 0)
-        floor = 1e-6 * (variance + means.var()) or 1.0
-        covariance *= 1 - share
-        covariance[np.diag_indices(length)] += share * variance + floor
+        share = length / (length + self.freedom) if shrinkage == "auto" else float(shrinkage)
+        covariance = self.covariances(share)[1]
         root = cholesky(covariance, lower=True, check_finite=False)
         white = solve_triangular(root, means.T, lower=True, check_finite=False)
         if len(means) < length:

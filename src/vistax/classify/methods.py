@@ -64,6 +64,7 @@ STUMPS = "vistax.classify.stumps:engine"
 CLASSIFIERS = {
     "svm": Classifier("vistax.classify.svm:Svm", KERNEL, "match", SvmSettings, one_vs_all=True),
     "lda": Classifier("vistax.classify.lda:Lda", WEIGHTS, "basis", LdaSettings),
+    "cosine": Classifier("vistax.classify.cosine:Cosine", WEIGHTS, "basis", LdaSettings),
     "logistic": Classifier(
         "vistax.classify.logistic:Logistic",
         WEIGHTS,
@@ -89,7 +90,14 @@ LARGEST_SVM = 20_000  # training images, above which `auto` leaves the match mat
 MATCH_COPIES = 1.7
 
 
-def pick_classifier(training_images: int) -> str:
+def are_embeddings(parts: Parts, length: int) -> bool:
+    """Whether a user's vectors look like a network's output, and not like a few measurements."""
+    return [name for name, _ in parts] == ["linear"] and 128 <= length <= 8192
+
+
+def pick_classifier(training_images: int, embeddings: bool) -> str:
+    if embeddings:
+        return "cosine"
     return "svm" if training_images <= LARGEST_SVM else "lda"
 
 

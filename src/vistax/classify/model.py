@@ -41,6 +41,8 @@ class Learner(ABC):
     A new classifier gives `fit`. It also gives `scores` unless its terms are the columns of `data`.
     """
 
+    is_fair = False  # to rare categories, with no help from `fairness.fit_fairly`
+
     def __init__(
         self,
         data: np.ndarray,
@@ -104,8 +106,8 @@ class Engine(Protocol):
 BATCH = 1024
 
 
-def batches(vectors: np.ndarray) -> Iterator[np.ndarray]:
-    return (vectors[start : start + BATCH] for start in range(0, len(vectors), BATCH))
+def batches(vectors: np.ndarray, size: int = BATCH) -> Iterator[np.ndarray]:
+    return (vectors[start : start + size] for start in range(0, len(vectors), size))
 
 
 def batch_scores(engine: Engine, scorer: Scorer, vectors: np.ndarray) -> Iterator[np.ndarray]:

@@ -13,6 +13,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from vistax.classify.basis import coordinates, principal_axes
+from vistax.classify.fairness import fit_fairly
 from vistax.classify.methods import CLASSIFIERS, ClassifierSettings, EngineSettings
 from vistax.classify.model import Engine, Learner, Model
 from vistax.dataset.labelled import Dataset
@@ -70,7 +71,7 @@ class TrainingSet:
     def fit(self, rng: np.random.Generator, rows: np.ndarray | None = None) -> Model:
         """A classifier for each category, from these rows or from all."""
         rows = np.arange(len(self.images)) if rows is None else rows
-        return self.learner.fit(rows, self.images.labels[rows], rng)
+        return fit_fairly(self.learner, rows, self.images.labels[rows], rng)
 
     def blind_to_others(self, rows: np.ndarray, rng: np.random.Generator) -> Self:
         """The same images, described by features that saw the labels of these rows alone."""

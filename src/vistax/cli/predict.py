@@ -1,4 +1,8 @@
-"""Classify images with a saved model, and print a table of path, category and score."""
+"""Classify images with a saved model, and print a table with a row for each.
+
+category is the best guess, and probability the chance that it is right. answer is that category
+where it is sure enough, or else a group of categories, or unknown.
+"""
 
 import argparse
 import json
@@ -6,7 +10,7 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from vistax.errors import UserError
@@ -24,20 +28,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-k", "--top", "--top-k", type=int, default=1, metavar="K", help="the K best categories")
     add("--taxonomy", action="store_true", help="add each category's path down the taxonomy")
     add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")
+    add("--confidence", type=float, metavar="P", help="the share of answers not wrong (0.95)")
     add("--json", action="store_true", help="print a JSON list instead of TSV")
     add("-j", "--threads", type=int, metavar="N", help="default: all cores")
 
 
 def run(args: argparse.Namespace) -> int:
+    from vistax.model.calibration import DEFAULT_CONFIDENCE
     from vistax.search.predictor import Predictor
 
     for name in ("top", "threads"):
         if getattr(args, name) is not None and getattr(args, name) < 1:
             raise UserError(f"--{name} must be 1 or more.")
-    predictor = Predictor.load(args.model, args.keep)
+    confidence = DEFAULT_CONFIDENCE if args.confidence is None else args.confidence
+    predictor = Predictor.load(args.model, args.keep, confidence)
     log.info("using %s", predictor.option)
     if predictor.option.strategy == "flat" and (args.keep or 1) < 1:
         log.info("no search that keeps %g of its accuracy is expected to be faster.", args.keep)
+    if predictor.calibration is None:
+        log.info("this model has no probabilities: train it again, with several images a category.")
+    elif not predictor.calibration.promise.supports(confidence):
+        log.warning(
+            "too few training images could be held out (%d) to promise a confidence of %g.",
+            len(predictor.calibration.promise.weights),
+            confidence,
+        )
     rows = _rows(predictor, _answers(predictor, args), args)
     if (first := next(rows, None)) is None:
         raise UserError("Found no image that can be read: check the paths.")
@@ -63,10 +78,19 @@ def _rows(
     predictor: "Predictor", answers: Iterable["Answer"], args: argparse.Namespace
 ) -> Iterator[dict[str, Any]]:
     for answer in answers:
-        for rank, (category, score) in enumerate(
-            zip(answer.categories, answer.scores, strict=True), 1
-        ):
-            row = {"path": answer.path, "category": category, "score": round(score, 5)}
+        ranked = zip_longest(answer.categories, answer.scores, answer.probabilities or [])
+        for rank, (category, score, probability) in enumerate(ranked, 1):
+            row = {
+                "path": answer.path,
+                "category": category,
+                "score": round(score, 5),
+                "probability": probability and round(probability, 4),
+                "familiarity": answer.familiarity and round(answer.familiarity, 4),
+                "answer": answer.answer,
+                "kind": answer.kind,
+            }
+            if args.json:
+                row["members"] = answer.members
             if args.top > 1:
                 row["rank"] = rank
             if args.taxonomy:

@@ -1,5 +1,6 @@
 """A classifier for any feature matrix, which learns a taxonomy and searches it."""
 
+import warnings
 from collections.abc import Mapping
 from inspect import signature
 from numbers import Integral
@@ -7,13 +8,20 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from vistax.classify.methods import pick_classifier, require_room_for_match, require_small_enough
+from vistax.classify.held_out import CANDIDATES
+from vistax.classify.methods import (
+    are_embeddings,
+    pick_classifier,
+    require_room_for_match,
+    require_small_enough,
+)
 from vistax.classify.model import batches
 from vistax.classify.training_set import kind_of
 from vistax.dataset.grouping import with_groups
@@ -25,8 +33,9 @@ from vistax.features.scaling import changes_nothing, learn_scaling, scaled
 from vistax.features.transformer import FittedToLabels, ImageFeatures
 from vistax.match.choice import own_parts_of
 from vistax.match.methods import MATCHES, Parts, columns
+from vistax.model.assembly import knowing_empty_pictures
 from vistax.model.file import SavedModel, read_model, write_model
-from vistax.model.fitting import assemble, fit_model
+from vistax.model.fitting import fit_model
 from vistax.search.predictor import Predictor
 from vistax.settings.check import check_settings
 
@@ -55,7 +64,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         match: str | Parts = "auto",
         C: float = 10.0,
         keep: float = 0.99,
-        search_tree: str = "spectral",
+        search_tree: str | None = None,
         normalise: bool = False,
         settings: Mapping[str, Any] | None = None,
         random_state: Any = 0,
@@ -87,16 +96,30 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             vectors, scaling = _scale(X, order, settings)
             rng = images.rng(settings["seed"], "basis")
             training = kind_of(settings["classifier"]).from_vectors(images, vectors, settings, rng)
-            flat, searches, tree = fit_model(training, vectors, settings["search_tree"], settings)
-        stored = {key: settings[key] for key in ("classifier", "match", "exact", "keep")}
-        stored |= {"features": "precomputed", "classes": classes.tolist()}
-        self._adopt(assemble(training, flat, searches, tree, stored, scaling, {}))
-        self.classes_, self.options_ = classes, searches.options
+            fitted = fit_model(training, vectors, settings["search_tree"], settings)
+            stored = {key: settings[key] for key in ("classifier", "match", "exact", "keep")}
+            stored |= {"features": "precomputed", "classes": classes.tolist()}
+            self._adopt(fitted.saved(stored, scaling, {}))
+        self.classes_, self.options_ = classes, fitted.searches.options
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         answers = [self.predictor_.classify(part).best for part in self._vectors(X)]
         return self.classes_[np.concatenate(answers)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """(rows, classes) calibrated on held-out training rows, with all classes equally common."""
+        parts, predictor, count = self._vectors(X), self.predictor_, len(self.classes_)
+        if predictor.calibration is None:
+            warnings.warn(
+                "No training row could be held out, so these are not calibrated.", stacklevel=2
+            )
+            return softmax(
+                np.vstack([predictor.scores(part) for part in parts]).astype(float), axis=1
+            )
+        found = (predictor.classify(part, CANDIDATES) for part in parts)
+        probabilities = (predictor.calibration.softmax.probabilities(each, count) for each in found)
+        return np.vstack([each.dense(count) for each in probabilities])
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Every class's flat score, with no search. For two classes, the second's lead."""
@@ -117,8 +140,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
                     "put no other step between the two, or save it without features."
                 )
             settings = saved.settings | features.settings_ | {"features": features.features_}
-            settings["length"] = self.n_features_in_
             saved = saved._replace(settings=settings, vocabulary=features.vocabulary_)
+            saved = knowing_empty_pictures(saved)
         write_model(saved, path)
 
     @classmethod
@@ -166,13 +189,18 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             given.setdefault(key, getattr(self, parameter))
         if not isinstance(given["seed"], Integral):
             given["seed"] = check_random_state(given["seed"]).randint(2**31)
-        match = _parts(given.pop("match"), X)
-        settings = check_settings(given | {"seed": int(given["seed"])}).model_dump()
-        if settings["classifier"] == "auto":
-            settings["classifier"] = pick_classifier(len(X))
+        match = _parts(typed := given.pop("match"), X)
+        checked = check_settings(given | {"seed": int(given["seed"])})
+        settings = checked.model_dump() | {"search_tree": checked.model_tree(classes)}
+        if checked.classifier == "auto":
+            embeddings = not isinstance(typed, str) or typed == "auto"
+            embeddings &= are_embeddings(match, X.shape[1])
+            settings["classifier"] = pick_classifier(
+                len(X), embeddings and not checked.asks_for_svm()
+            )
         require_small_enough(settings["classifier"], len(X), classes)
         if kind_of(settings["classifier"]).uses_kernel:
-            require_room_for_match(len(X), settings["memory_gb"])
+            require_room_for_match(len(X), checked.memory_gb)
         return settings | {"match": match}
 
 

@@ -22,7 +22,8 @@ def list_clutter(settings: ClutterSettings) -> list[Entry]:
     if settings["source"] is not None:
         selection = Selection.of(settings)
         return selection.entries(settings["source"], lambda category: not selection.keeps(category))
-    file = open_labelled(settings["vector_file"]["path"], settings["vector_file"]["labels"])
+    place = settings["vector_file"]
+    file = open_labelled(place["path"], place["labels"], place["group_column"])
     rows = entries(file, len(file.columns["labels"]))
     return [row for row in rows if not Selection((), settings["clutter"]).keeps(row.category)]
 

@@ -35,6 +35,11 @@ CAPTIONS = {
         "Ways to avoid trying every category",
         "Test accuracy against cost, for each search strategy at each of its settings.",
     ),
+    "reliability": Caption(
+        "How far the answers can be trusted",
+        "Where the model is not sure of one category, it answers with a group or with unknown, so "
+        "that the promised share of answers is not wrong. A higher promise gives vaguer ones.",
+    ),
     "feature_comparison": Caption(
         "Features compared",
         "Each feature's flat accuracy on the same splits, with its time and storage per image.",

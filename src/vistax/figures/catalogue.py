@@ -7,6 +7,7 @@ FIGURES = {
     "margin_histogram": "vistax.figures.margin_histogram:draw",
     "confusion_matrix": "vistax.figures.confusion_matrix:draw",
     "search_curve": "vistax.figures.search_curve:draw",
+    "reliability": "vistax.figures.reliability:draw",
     "feature_comparison": "vistax.figures.feature_comparison:draw",
     "ntrain_curve": "vistax.figures.ntrain_curve:draw",
     "ncat_curve": "vistax.figures.ncat_curve:draw",

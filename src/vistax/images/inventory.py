@@ -59,9 +59,15 @@ def _why_not(row: Row, kept: Row) -> str:
 def summary(used: Sequence[Row], skipped: Sequence[Row]) -> str:
     """One or two lines for the end of a run."""
     categories = len({row["category"] for row in used})
-    text = f"Used {len(used):,} images in {categories:,} categories."
+    text = f"The collection has {len(used):,} usable images in {categories:,} categories."
+    return (
+        "\n".join([text, *skipped_summary(skipped)]) if skipped else f"{text} No file was skipped."
+    )
+
+
+def skipped_summary(skipped: Sequence[Row], results: object = "results") -> list[str]:
     if not skipped:
-        return f"{text} No file was skipped."
+        return []
     kinds = {
         COPY: "identical to another",
         CONFLICT: "filed under two categories",
@@ -76,4 +82,4 @@ def summary(used: Sequence[Row], skipped: Sequence[Row]) -> str:
     counts = {"unreadable": len(skipped) - sum(counts.values()), **counts}
     details = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
     files = "file" if len(skipped) == 1 else "files"
-    return f"{text}\nSkipped {len(skipped):,} {files} ({details}): see results/skipped.tsv."
+    return [f"Skipped {len(skipped):,} {files} ({details}): see {results}/skipped.tsv."]

@@ -6,20 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.model import Engine
-from vistax.indexes.embedding import HeldOut
+from vistax.indexes.building import build_index
+from vistax.indexes.embedding import HeldOutPoints
 from vistax.indexes.folds import Folds, Without
-from vistax.indexes.index import Index, build_index
+from vistax.indexes.index import Index
 from vistax.indexes.sizes import MANY, MAX_SCANNED, MIN_CATEGORIES
 from vistax.seeds import generator
 from vistax.taxonomy.kmeans import kmeans_tree
 from vistax.taxonomy.tree import Tree
 
 RANKS = (16, 24, 32, 48, 64, 128)
-BEAM_LEAF = 4
 
 
 class Design(NamedTuple):
-    strategy: str  # beam, wide, shortlist or embedded_tree
+    strategy: str  # wide, shortlist or embedded_tree
     branching: int | None = None  # of a k-means tree
     rank: int | None = None  # of the embedding, where routing happens inside it
     strongest: bool = False
@@ -31,17 +31,16 @@ class Design(NamedTuple):
         return " ".join(numbers + ["strongest"] * self.strongest)
 
 
-def designs(categories: int, prunes: bool, has_taxonomy: bool) -> list[Design]:
+def designs(categories: int, prunes: bool) -> list[Design]:
     """Those that share their leaves come together."""
     if categories < MIN_CATEGORIES:
         return []
-    found = [Design("beam")] * has_taxonomy
     branchings = [
         branching
         for branching in ((8, 16, 32) if categories > MANY else (4, 8, 16, 32))
         if 4 * branching <= categories
     ]
-    found += [Design("wide", branching) for branching in branchings]
+    found = [Design("wide", branching) for branching in branchings]
     for strongest in (False, True)[: 1 + prunes]:
         for rank in (rank for rank in RANKS if 3 * rank <= categories):
             if categories <= MAX_SCANNED:
@@ -60,11 +59,10 @@ class Builder:
         without: Without,
         engine: Engine,
         vectors: np.ndarray,
-        taxonomy: Tree | None,
         seed: int,
     ) -> None:
-        self.taxonomy, self.seed = taxonomy, seed
-        held_out = HeldOut(folds, without, engine, vectors, generator(seed, "embedding"))
+        self.seed = seed
+        held_out = HeldOutPoints(folds, without, engine, vectors, generator(seed, "embedding"))
         # Designs come in order of their embeddings, which are large where categories are many.
         self._embedding = lru_cache(1)(held_out.embedding)
         self._span = len(held_out.axes.offset)
@@ -72,8 +70,8 @@ class Builder:
         self._trees: dict[int | None, Tree] = {}
 
     def index(self, design: Design) -> Index:
-        tree = (design.strategy == "beam" and self.taxonomy) or self.tree(design.branching)
-        leaf = 1 if design.rank else 2 * design.branching if design.branching else BEAM_LEAF
+        tree = self.tree(design.branching)
+        leaf = 2 * design.branching if design.branching and not design.rank else 1
         # Picked from many more principal axes, a few discriminant ones would fit the noise.
         embedding = self._embedding(
             min(2 * (design.rank or self._span), self._span), design.strongest

@@ -11,28 +11,15 @@ from sklearn.utils.extmath import randomized_svd
 
 from vistax.classify.lda import ROWS_AT_ONCE, Moments
 from vistax.classify.linear import class_sums
-from vistax.classify.model import BATCH, Engine, Model
+from vistax.classify.model import BATCH, Engine
 from vistax.dataset.draws import random_ranks
 from vistax.indexes.folds import Folds, Without
+from vistax.indexes.index import Mixture
 
 AXES = {True: 128, False: 512}  # with sparse codes, each costs a table; with dense ones, little
 MAX_MIXED = 4096  # classifiers; more would add no direction that matters
 MAX_IMAGES = 4096  # whose scores give the principal axes
 MAX_CALIBRATION_IMAGES = 2000  # images that calibrate the probabilities
-
-
-class Mixture(NamedTuple):
-    """An image's point is `scores[categories] @ weights + offset`."""
-
-    categories: np.ndarray
-    weights: np.ndarray  # (categories, rank)
-    offset: np.ndarray
-
-    def of(self, flat: Model) -> Model:
-        return flat.columns(self.categories).mixed(self.weights, self.offset)
-
-    def leading(self, rank: int) -> "Mixture":
-        return Mixture(self.categories, self.weights[:, :rank], self.offset[:rank])
 
 
 class Embedding(NamedTuple):
@@ -45,7 +32,7 @@ class Embedding(NamedTuple):
     other_means: np.ndarray  # and the means without them
 
 
-class HeldOut:
+class HeldOutPoints:
     """Held-out images along the principal axes: from whole codes, and from their strongest part."""
 
     def __init__(

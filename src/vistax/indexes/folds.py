@@ -7,7 +7,6 @@ import numpy as np
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
 from vistax.dataset.draws import NEVER
-from vistax.seeds import generator
 
 Without = frozenset[int]
 
@@ -15,10 +14,15 @@ Without = frozenset[int]
 class Folds:
     """Validating on either of two folds needs the model without both, so models are kept."""
 
-    def __init__(self, training: TrainingSet, flat: Model, rng: np.random.Generator) -> None:
-        self.learner, self.labels = training.learner, training.images.labels
-        self.folds = training.images.folds(rng, left_out=2)
-        self._seed = int(rng.integers(2**63))
+    def __init__(self, training: TrainingSet, flat: Model) -> None:
+        """The folds and their models are those of `held_out_scores`, but for the smallest
+        categories, which cannot spare two folds."""
+        self.training, self.learner, self.labels = (
+            training,
+            training.learner,
+            training.images.labels,
+        )
+        self.folds = training.images.folds(training.rng("folds"), left_out=2)
         self._models: dict[Without, Model] = {frozenset(): flat}
 
     def rows(self, without: Without) -> np.ndarray:
@@ -26,8 +30,8 @@ class Folds:
 
     def model(self, without: Without) -> Model:
         if without not in self._models:
-            rows, rng = self.rows(without), generator(self._seed, *sorted(without))
-            self._models[without] = self.learner.fit(rows, self.labels[rows], rng)
+            rng = self.training.rng("fold", without=" ".join(map(str, sorted(without))))
+            self._models[without] = self.training.fit(rng, self.rows(without))
         return self._models[without]
 
     def held_out(self, without: Without) -> Iterator[tuple[np.ndarray, Model]]:

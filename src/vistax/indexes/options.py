@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vistax.classify.held_out import HeldOut
 from vistax.indexes.index import Index
 
 
@@ -38,27 +39,42 @@ class Option(NamedTuple):
 class SearchOptions(NamedTuple):
     options: list[Option]  # flat first
     indexes: dict[int, Index]
+    held_out: dict[Option, HeldOut]  # what the searches that a model may use found in validation
+
+    @classmethod
+    def flat_alone(cls, categories: int) -> "SearchOptions":
+        return cls([Option("flat", "", -1, 0.0, 1.0, 0.0, float(categories), 1.0)], {}, {})
 
     def choose(self, keep: float) -> Option:
         """The fastest option that keeps this share of flat accuracy."""
         return max((o for o in self.options if o.sure_share >= keep), key=lambda o: o.speed)
 
+    def held_out_by(self, option: Option, by_flat: HeldOut) -> HeldOut:
+        found = self.held_out.get(option)
+        return found.with_small_categories_of(by_flat) if found else by_flat
+
     def only(self, options: Sequence[Option]) -> "SearchOptions":
+        """As a model stores them."""
         used = {option.index_number for option in options}
-        return SearchOptions(
-            list(options), {n: index for n, index in self.indexes.items() if n in used}
-        )
+        return SearchOptions(list(options), {n: self.indexes[n] for n in sorted(used - {-1})}, {})
 
     def arrays(self) -> Iterator[tuple[str, np.ndarray]]:
         yield "options", np.array(json.dumps([option._asdict() for option in self.options]))
         for number, index in self.indexes.items():
             yield from index.arrays(f"index{number}_")
+        for option, found in self.held_out.items():
+            yield from found.arrays(f"held_out{self.options.index(option)}_")
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "SearchOptions":
-        options = [Option(*fields.values()) for fields in json.loads(str(arrays["options"]))]
+        options = [Option(**fields) for fields in json.loads(str(arrays["options"]))]
         numbers = sorted({option.index_number for option in options} - {-1})
-        return cls(options, {n: Index.from_arrays(arrays, f"index{n}_") for n in numbers})
+        held_out = {
+            option: HeldOut.from_arrays(arrays, f"held_out{k}_")
+            for k, option in enumerate(options)
+            if f"held_out{k}_rows" in arrays
+        }
+        return cls(options, {n: Index.from_arrays(arrays, f"index{n}_") for n in numbers}, held_out)
 
 
 def pareto_front(options: Sequence[Option], by_speed: bool = True) -> list[Option]:

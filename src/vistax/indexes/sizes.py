@@ -2,6 +2,6 @@
 
 MIN_CATEGORIES = 16  # below this, one pass of the flat classifier scores them all
 MAX_SCANNED = 2000  # that a shortlist ranks one by one
-# Confusion trials take time in proportion to the square of the categories. Above this number the
-# search does without them, and its taxonomy is a k-means tree. Narrow trees are not tried either.
-MANY = 5000
+MANY = 5000  # above this, narrow trees are not tried, and the search curve has no cascade
+# With fewer categories, a pretrained network takes a thousand times as long as classifying.
+MIN_AFTER_NETWORK = 2000

@@ -1,65 +1,84 @@
 """Find out, on training images alone, how much accuracy each way of searching keeps."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from vistax.classify.flat import Flat
+from vistax.classify.held_out import CANDIDATES, HeldOut
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
 from vistax.dataset.draws import NEVER
 from vistax.indexes.designs import Builder, designs
 from vistax.indexes.embedding import prunes
 from vistax.indexes.folds import Folds
+from vistax.indexes.guided import Search
+from vistax.indexes.index import Index
 from vistax.indexes.options import Option, SearchOptions, pareto_front
 from vistax.indexes.validation import Validation
 from vistax.progress import tracked
 from vistax.seeds import generator
-from vistax.taxonomy.tree import Tree
 
 VALIDATED = 8000  # images: folds are held out in turn until there are as many
 LOWEST_SHARE = 0.5  # of flat accuracy, below which an option is of no use
-TAXONOMY_BRANCHING = 16
 
 
-def tune(
-    training: TrainingSet, vectors: np.ndarray, flat: Model, given: Tree | None
-) -> tuple[SearchOptions, Tree]:
-    """Validate every design, and build from all the images those that are best at something.
+class Round(NamedTuple):
+    """One fold's images, with a flat model and indexes that were built without them."""
 
-    Given no taxonomy, it returns a k-means tree as one.
-    """
-    names, labels, rng = training.images.names, training.images.labels, training.rng("search")
-    options, engine = (
-        [Option("flat", "", -1, 0.0, 1.0, 0.0, float(len(names)), 1.0)],
-        training.engine(),
-    )
-    tried = designs(len(names), prunes(engine, vectors), bool(given))
-    folds, seed = Folds(training, flat, rng), int(rng.integers(2**63))
+    rows: np.ndarray
+    model: Model
+    indexes: list[Index]
+
+
+def tune(training: TrainingSet, vectors: np.ndarray, flat: Model) -> SearchOptions:
+    """Validate every design, and build from all the images those that are best at something."""
+    labels, engine, folds = training.images.labels, training.engine(), Folds(training, flat)
+    only_flat = SearchOptions.flat_alone(len(training.images.names))
+    tried = designs(len(training.images.names), prunes(engine, vectors))
     if not tried or (folds.folds == NEVER).mean() > 0.5:
-        return SearchOptions(options, {}), given or Tree(
-            names, (*[()] * len(names), (*range(len(names)),))
-        )
+        return only_flat
 
-    validation, validated = Validation(labels, tried), 0
+    seed, validation = int(training.rng("search").integers(2**63)), Validation(labels, tried)
+    rounds: list[Round] = []
     for fold in sorted(set(folds.folds.tolist()) - {NEVER}):
-        if validated < VALIDATED:
-            rows = generator(seed, fold).permutation(np.flatnonzero(folds.folds == fold))
-            rows, without = rows[:VALIDATED], frozenset([fold])
-            builder = Builder(folds, without, engine, vectors, given, seed)
-            validation.run(builder, Flat(engine, folds.model(without)), vectors[rows], labels[rows])
-            validated += len(rows)
+        if sum(len(earlier.rows) for earlier in rounds) < VALIDATED:
+            rows = generator(seed, fold).permutation(np.flatnonzero(folds.folds == fold))[
+                :VALIDATED
+            ]
+            builder = Builder(folds, frozenset([fold]), engine, vectors, seed)
+            rounds.append(
+                Round(rows, folds.model(frozenset([fold])), list(map(builder.index, tried)))
+            )
             del builder
+            validation.run(
+                rounds[-1].indexes, Flat(engine, rounds[-1].model), vectors[rows], labels[rows]
+            )
 
+    options = only_flat.options
     found = [option for option in validation.options() if option.sure_share >= LOWEST_SHARE]
     for strategy in dict.fromkeys(design.strategy for design in tried):
         own = [option for option in found if option.strategy == strategy]
-        options += sorted(
-            {*pareto_front(own), *pareto_front(own, False)}, key=lambda o: (-o.classifiers, o)
-        )
-    builder = Builder(folds, frozenset(), engine, vectors, given, seed)
+        best = {*pareto_front(own), *pareto_front(own, by_speed=False)}
+        options += sorted(best, key=lambda option: (-option.classifiers, option))
+    builder = Builder(folds, frozenset(), engine, vectors, seed)
     numbers = sorted({option.index_number for option in options[1:]})
     indexes = {n: builder.index(tried[n]) for n in tracked(numbers, len(numbers), "indexes")}
-    return SearchOptions(options, indexes), given or replace(
-        builder.tree(TAXONOMY_BRANCHING), names=names
-    )
+    usable = [option for option in pareto_front(options) if option.index_number >= 0]
+    return SearchOptions(options, indexes, _candidates(usable, rounds, training, vectors))
+
+
+def _candidates(
+    options: list[Option], rounds: list[Round], training: TrainingSet, vectors: np.ndarray
+) -> dict[Option, HeldOut]:
+    """What each search finds for held-out images. A search that misses rivals would seem too sure
+    of its answer, so each is calibrated on its own findings."""
+    parts: dict[Option, list] = {option: [] for option in options}
+    engine, top = training.engine(), min(CANDIDATES, len(training.images.names))
+    for rows, model, indexes in rounds:
+        flat, held = Flat(engine, model), vectors[rows]
+        for number in sorted({option.index_number for option in options}):
+            classify = Search(flat, indexes[number]).classify
+            for option in (option for option in options if option.index_number == number):
+                parts[option].append((rows, classify(held, option.min_probability, top=top)))
+    return {option: HeldOut.join(training.images.labels, own) for option, own in parts.items()}

@@ -8,29 +8,16 @@ import numpy as np
 from vistax.classify.flat import Flat
 from vistax.classify.model import GroupScorer, batches
 from vistax.indexes.cost import Tally
-from vistax.indexes.designs import Builder, Design
+from vistax.indexes.designs import Design
 from vistax.indexes.guided import Router
-from vistax.indexes.index import Routes
+from vistax.indexes.index import Index, Routes
 from vistax.indexes.options import Option
 from vistax.indexes.sizes import MANY
 from vistax.progress import tracked
 
 MIN_PROBABILITIES = (
-    0.3,
-    0.1,
-    0.07,
-    0.05,
-    0.03,
-    0.02,
-    0.014,
-    0.01,
-    0.007,
-    0.004,
-    2e-3,
-    1e-3,
-    3e-4,
-    1e-4,
-    1e-5,
+    *(0.3, 0.1, 0.07, 0.05, 0.03, 0.02, 0.014, 0.01),
+    *(0.007, 0.004, 2e-3, 1e-3, 3e-4, 1e-4, 1e-5),
 )
 
 
@@ -54,7 +41,9 @@ class Validation:
         self.tallies: list[dict[float, Tally]] = []
         self.gains = np.zeros((len(designs), len(MIN_PROBABILITIES), 2))
 
-    def run(self, builder: Builder, flat: Flat, vectors: np.ndarray, truth: np.ndarray) -> None:
+    def run(
+        self, indexes: Sequence[Index], flat: Flat, vectors: np.ndarray, truth: np.ndarray
+    ) -> None:
         count = len(self.weights)
         self.tallies = self.tallies or [
             {min_probability: Tally(flat.engine, count) for min_probability in MIN_PROBABILITIES}
@@ -64,8 +53,7 @@ class Validation:
         by_flat = np.vstack(known).argmax(axis=1) if known else flat.classify(vectors).best
         self.right += self.weights[truth] @ (by_flat == truth)
         parts = list(zip(*map(batches, (vectors, truth, by_flat == truth)), strict=True))
-        for number, design in tracked(enumerate(self.designs), len(self.designs), "designs"):
-            index = builder.index(design)
+        for number, index in tracked(enumerate(indexes), len(indexes), "designs"):
             router, routes = Router(flat, index), index.routes
             for part, batch in enumerate(parts):
                 leaves = (

@@ -5,21 +5,24 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, NotRequired
 
 import numpy as np
 
 from vistax.arrays import write_archive
-from vistax.classify.methods import EngineSettings
+from vistax.classify.methods import CLASSIFIERS, EngineSettings
 from vistax.classify.model import Model
 from vistax.errors import UserError
+from vistax.features.methods import FEATURES
 from vistax.features.options import FeatureSettings
 from vistax.indexes.options import SearchOptions
+from vistax.match.methods import MATCHES
+from vistax.model.calibration import Calibration
+from vistax.model.familiarity import Extent
+from vistax.model.migrations import FORMAT, migrated
 from vistax.taxonomy.tree import Tree
 
-FORMAT = 1
 Arrays = dict[str, np.ndarray]
 # What reading a damaged archive can raise, in zipfile, zlib, NumPy and json.
 DAMAGE = (
@@ -33,10 +36,9 @@ class ModelSettings(EngineSettings, FeatureSettings):
 
     features: str
     keep: float
+    images: NotRequired[int]  # that it learned from
     length: NotRequired[int]  # of a vector
-    classes: NotRequired[
-        list[Any]
-    ]  # the labels that the estimator was given, which need not be text
+    classes: NotRequired[list[Any]]  # the estimator's labels, which need not be text
 
 
 class SavedModel(NamedTuple):
@@ -45,8 +47,11 @@ class SavedModel(NamedTuple):
     scoring: np.ndarray  # what the classifier's engine is made from
     flat: Model
     searches: SearchOptions
-    taxonomy: Tree  # its names are the categories
+    taxonomy: Tree  # its names are the categories, and its labels the groups' names
     gate: Arrays  # the clutter detector, if any
+    # One for each of the searches; none if no training image could be held out.
+    calibrations: list[Calibration]
+    extent: Extent | None
 
 
 def write_model(saved: SavedModel, path: str | Path) -> None:
@@ -63,12 +68,9 @@ def read_model(path: str | Path) -> SavedModel:
     try:
         with file, zipfile.ZipFile(file) as archive:
             manifest = json.loads(str(_read_array(archive, "manifest")))
-            if manifest["format"] > FORMAT:
-                raise UserError(
-                    f"{path} has format {manifest['format']}, from vistax {manifest['vistax']}, "
-                    f"and this vistax reads up to format {FORMAT}: upgrade vistax."
-                )
-            return _saved(manifest, {key: _read_array(archive, key) for key in manifest["arrays"]})
+            _require_known(manifest, path)
+            arrays = {key: _read_array(archive, key) for key in manifest["arrays"]}
+        return _saved(*migrated(manifest, arrays))
     except UserError:
         raise
     except DAMAGE:
@@ -78,27 +80,62 @@ def read_model(path: str | Path) -> SavedModel:
         ) from None
 
 
+def _require_known(manifest: Mapping[str, Any], path: str | Path) -> None:
+    made_by = f"from vistax {manifest['vistax']}"
+    if manifest["format"] > FORMAT:
+        raise UserError(
+            f"{path} has format {manifest['format']}, {made_by}, "
+            f"and this vistax reads up to format {FORMAT}: upgrade vistax."
+        )
+    settings = manifest["settings"]
+    named: list[tuple[str, str, Mapping[str, object]]] = [
+        ("feature", settings["features"], FEATURES),
+        ("classifier", settings["classifier"], CLASSIFIERS),
+        *(("match", name, MATCHES) for name, _ in settings["match"]),
+    ]
+    for kind, name, table in named:
+        try:
+            table[name]
+        except KeyError:
+            raise UserError(
+                f"{path}, {made_by}, uses the {kind} {name!r}, which this vistax does not have: "
+                "upgrade vistax."
+            ) from None
+
+
 def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
     """Read whole before it is parsed, so that its checksum is checked first."""
     return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
 
 def _arrays(saved: SavedModel) -> Iterator[tuple[str, np.ndarray]]:
-    children = saved.taxonomy.children[len(saved.taxonomy.names) :]
+    from importlib.metadata import version
+
+    tree, count = saved.taxonomy, len(saved.taxonomy.names)
+    parts = {
+        "flat_": saved.flat._asdict(),
+        "search_": dict(saved.searches.arrays()),
+        "vocabulary_": saved.vocabulary,
+        "gate_": saved.gate,
+        "extent_": saved.extent._asdict() if saved.extent else {},
+    }
     arrays = {
         "scoring": saved.scoring,
-        "tree_fans": np.array([len(below) for below in children]),
-        "tree_children": np.concatenate(children),
-        **dict(saved.flat.arrays("flat_")),
-        **{f"search_{key}": array for key, array in saved.searches.arrays()},
-        **{f"vocabulary_{key}": array for key, array in saved.vocabulary.items()},
-        **{f"gate_{key}": array for key, array in saved.gate.items()},
+        "tree_branching": np.array([len(below) for below in tree.children[count:]]),
+        "tree_children": np.concatenate(tree.children[count:]),
+        **{prefix + key: array for prefix, part in parts.items() for key, array in part.items()},
     }
+    if tree.lengths is not None:
+        arrays["tree_lengths"] = tree.lengths
+    for number, calibration in enumerate(saved.calibrations):
+        arrays.update(calibration.arrays(f"calibration{number}_"))
     manifest = {
         "format": FORMAT,
         "vistax": version("vistax"),
         "settings": saved.settings,
-        "categories": saved.taxonomy.names,
+        "categories": tree.names,
+        "groups": tree.labels and tree.labels[count:],
+        "calibrations": len(saved.calibrations),
         "arrays": list(arrays),
     }
     yield "manifest", np.array(json.dumps(manifest))
@@ -109,15 +146,22 @@ def _saved(manifest: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     def under(prefix: str) -> Arrays:
         return {key[len(prefix) :]: a for key, a in arrays.items() if key.startswith(prefix)}
 
-    names = tuple(manifest["categories"])
-    inner = np.split(arrays["tree_children"], np.cumsum(arrays["tree_fans"])[:-1])
-    children = ((),) * len(names) + tuple(tuple(below.tolist()) for below in inner)
+    names, below = tuple(manifest["categories"]), iter(arrays["tree_children"].tolist())
+    inner = (
+        tuple(next(below) for _ in range(count)) for count in arrays["tree_branching"].tolist()
+    )
+    labels = manifest["groups"] and (*names, *manifest["groups"])
     return SavedModel(
         manifest["settings"],
         under("vocabulary_"),
         arrays["scoring"],
         Model.from_arrays(arrays, "flat_"),
         SearchOptions.from_arrays(under("search_")),
-        Tree(names, children),
+        Tree(names, (*[()] * len(names), *inner), arrays.get("tree_lengths"), labels=labels),
         under("gate_"),
+        [
+            Calibration.from_arrays(arrays, f"calibration{k}_")
+            for k in range(manifest["calibrations"])
+        ],
+        Extent(**under("extent_")) if under("extent_") else None,
     )

@@ -1,6 +1,6 @@
 """From image files to answers, with a saved model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -11,45 +11,65 @@ import numpy as np
 
 from vistax.classify.flat import Candidates, Flat
 from vistax.classify.gate import Gate
+from vistax.classify.held_out import CANDIDATES
 from vistax.classify.model import BATCH, batches, top_k
 from vistax.classify.training_set import make_engine
 from vistax.errors import UserError
 from vistax.features.extract import CHUNK, extract, extract_file
 from vistax.images.decode import UnreadableImage
-from vistax.indexes.guided import Search
+from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_kind
 from vistax.model.file import SavedModel, read_model
 
 CLUTTER = "clutter"
 
 
 class Answer(NamedTuple):
+    """The last five fields are None where the model has no calibration, as in format 1."""
+
     path: str
-    categories: list[str]  # the answer first
+    categories: list[str]  # the best first
     scores: list[float]  # the flat classifier's; for clutter, the detector's
     is_clutter: bool = False
+    probabilities: list[float] | None = None  # that each of the categories is right
+    familiarity: float | None = None
+    answer: str | None = None  # a category, a group of them, or "unknown"
+    kind: str | None = None  # "category", "group" or "unknown"
+    members: list[str] | None = None  # the answer's categories
 
 
 class Predictor:
-    """`keep` is the share of flat accuracy to keep: by default, what the model was saved with."""
+    """`keep` is the share of flat accuracy to keep: by default, what the model was saved with.
+    `confidence` is the share of images whose `answer` is promised not to be wrong."""
 
-    def __init__(self, saved: SavedModel, keep: float | None = None) -> None:
+    def __init__(
+        self, saved: SavedModel, keep: float | None = None, confidence: float = DEFAULT_CONFIDENCE
+    ) -> None:
         if keep is not None and not 0 < keep <= 1:
             raise UserError(f"keep is {keep}: give a share above 0 and at most 1, such as 0.98.")
-        self.saved, self.names = saved, saved.taxonomy.names
+        if not 0 < confidence < 1:
+            raise UserError(f"confidence is {confidence}: give a share below 1, such as 0.95.")
+        self.saved, self.names, self.confidence = saved, saved.taxonomy.names, confidence
         self.option = saved.searches.choose(keep or saved.settings["keep"])
+        number = saved.searches.options.index(self.option)
+        self.calibration = saved.calibrations[number] if saved.calibrations else None
         self._flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
-        index = saved.searches.indexes.get(self.option.index_number)
-        self._search = index and Search(self._flat, index)
+        self._search = None
+        if index := saved.searches.indexes.get(self.option.index_number):
+            from vistax.indexes.guided import Search  # only a search needs Numba
+
+            self._search = Search(self._flat, index)
         self._gate = Gate(saved.gate) if saved.gate else None
         self._keep, self._lock = keep, Lock()  # engines use one buffer for every batch
 
-    def __reduce__(self) -> tuple[type, tuple[SavedModel, float | None]]:
+    def __reduce__(self) -> tuple[type, tuple[SavedModel, float | None, float]]:
         """For scikit-learn, which copies estimators between processes: tables are made anew."""
-        return Predictor, (self.saved, self._keep)
+        return Predictor, (self.saved, self._keep, self.confidence)
 
     @classmethod
-    def load(cls, path: str | Path, keep: float | None = None) -> "Predictor":
-        return cls(read_model(path), keep)
+    def load(
+        cls, path: str | Path, keep: float | None = None, confidence: float = DEFAULT_CONFIDENCE
+    ) -> "Predictor":
+        return cls(read_model(path), keep, confidence)
 
     def predict(
         self, paths: Iterable[str | Path], top: int = 1, threads: int = 1
@@ -72,56 +92,84 @@ class Predictor:
         """For a model of precomputed features: the answers for the rows of an .npy or .npz."""
         return self.answers(*extract_file(self.saved.vocabulary, path), top)
 
-    def answers(self, paths: list[str], vectors: np.ndarray, top: int = 1) -> Iterator[Answer]:
-        """For vectors as the workflow makes them. Runners-up come from trying every category."""
+    def answers(self, paths: Sequence[str], vectors: np.ndarray, top: int = 1) -> Iterator[Answer]:
+        """For vectors as the workflow makes them."""
         step = BATCH if self._search and top == 1 else CHUNK
         for start in range(0, len(paths), step):
-            batch = vectors[start : start + step]
-            with self._lock:
-                interest = self._gate.scores(batch) if self._gate else np.zeros(len(batch))
-            rows = zip(
-                paths[start : start + step], *self._ranked(batch, top), interest, strict=True
+            yield from self._answers(
+                paths[start : start + step], vectors[start : start + step], top
             )
-            for path, categories, scores, margin in rows:
-                if margin < 0:
-                    yield Answer(path, [CLUTTER], [-float(margin)], is_clutter=True)
-                else:
-                    yield Answer(path, [self.names[k] for k in categories], scores.tolist())
 
-    def classify(self, vectors: np.ndarray) -> Candidates:
-        """The answers alone, as the categories' numbers, and with no clutter detector."""
+    def classify(self, vectors: np.ndarray, top: int = 1) -> Candidates:
+        """The best categories that the search finds, as numbers, with no clutter detector."""
+        if self._search is None:
+            parts = (Candidates.of(self.scores(part), top) for part in batches(vectors, CHUNK))
+            return Candidates(*map(np.vstack, zip(*parts, strict=True)))
         with self._lock:
-            if self._search:
-                return self._search.classify(vectors, self.option.min_probability)
-            return self._flat.classify(vectors)
+            return self._search.classify(vectors, self.option.min_probability, top=top)
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         """(vectors, categories) every flat classifier's score."""
         with self._lock:
             return np.concatenate([self._flat.scores(batch) for batch in batches(vectors)])
 
+    def interest(self, vectors: np.ndarray) -> np.ndarray:
+        """(vectors,) the clutter detector's margins, which are below 0 for clutter."""
+        with self._lock:
+            return self._gate.scores(vectors) if self._gate else np.zeros(len(vectors))
+
+    def holds(self, vectors: np.ndarray) -> np.ndarray:
+        """(vectors,) whether each lies within the extent of the training images."""
+        extent, parts = self.saved.extent, self.saved.settings["match"]
+        return extent.holds(vectors, parts) if extent else np.ones(len(vectors), bool)
+
+    def judge(self, vectors: np.ndarray, found: Candidates) -> Verdicts | None:
+        if self.calibration is None:
+            return None
+        return self.calibration.judge(
+            found, self.holds(vectors), self.saved.taxonomy, self.confidence
+        )
+
     def lineage(self, category: str) -> list[str]:
-        """The groups from the top of the taxonomy down to the category, each by two members."""
+        """The names of the groups from the top of the taxonomy down to the category."""
         tree, steps = self.saved.taxonomy, [category]
         node = self._numbers[category]
-        while (node := tree.parents[node]) != tree.root:
-            members = tree.leaves(node)
-            some = [self.names[members[len(members) * k // 4]] for k in (1, 3)]
-            more = [f"+{len(members) - 2}"] * (len(members) > 2)
-            steps.append(f"[{', '.join(some + more)}]")
+        while tree.labels and (node := tree.parents[node]) != tree.root:
+            steps.append(tree.labels[node])
         return steps[::-1]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.names)}
 
-    def _ranked(self, vectors: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
-        found = self.classify(vectors) if self._search else None
-        if found and top == 1:
-            return found
+    def _answers(self, paths: Sequence[str], vectors: np.ndarray, top: int) -> Iterator[Answer]:
+        found, tree = self.classify(vectors, CANDIDATES), self.saved.taxonomy
+        shown = self._with_runners_up(vectors, found, top)
+        verdicts, margins = self.judge(vectors, found), self.interest(vectors)
+        probabilities = verdicts and verdicts.probabilities.of(shown.categories)
+        for k, path in enumerate(paths):
+            names = [self.names[category] for category in shown.categories[k]]
+            answer = Answer(path, names, shown.scores[k].tolist())
+            if margins[k] < 0:
+                answer = Answer(path, [CLUTTER], [-float(margins[k])], is_clutter=True)
+            if verdicts is not None and probabilities is not None:
+                node = tree.root if answer.is_clutter else verdicts.nodes[k]
+                said, kind = answer_and_kind(tree, node)
+                answer = answer._replace(
+                    probabilities=None if answer.is_clutter else probabilities[k].tolist(),
+                    familiarity=float(verdicts.familiarity[k]),
+                    answer=said,
+                    kind=kind,
+                    members=[] if node == tree.root else [self.names[c] for c in tree.leaves(node)],
+                )
+            yield answer
+
+    def _with_runners_up(self, vectors: np.ndarray, found: Candidates, top: int) -> Candidates:
+        """The answer, then the best of all other categories, whether or not a search met them."""
+        if top == 1 or (self._search is None and top <= CANDIDATES):
+            return Candidates(found.categories[:, :top], found.scores[:, :top])
         scores = self.scores(vectors)
         keys = scores.copy()
-        if found:
-            keys[np.arange(len(keys)), found.best] = np.inf
+        keys[np.arange(len(keys)), found.best] = np.inf
         categories = top_k(keys, top)
-        return categories, np.take_along_axis(scores, categories, axis=1)
+        return Candidates(categories, np.take_along_axis(scores, categories, axis=1))

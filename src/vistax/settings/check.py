@@ -29,9 +29,18 @@ def check_settings(config: Mapping[str, Any]) -> Settings:
     except ValidationError as error:
         first_for_key = {fault["loc"][0]: fault for fault in reversed(error.errors())}
         raise UserError(" ".join(map(_explain, first_for_key.values()))) from None
+    settings = _with_protocol(settings)
     for section in SECTIONS:
         section.check_together(settings)
     return settings
+
+
+def _with_protocol(settings: Settings) -> Settings:
+    """Fill in the defaults that depend on whose collection it is."""
+    ntrain = settings.ntrain or ["all" if settings.images or settings.vectors else 10]
+    usual = None if ntrain[-1] == "all" else 25
+    ntest = usual if settings.ntest == "auto" else settings.ntest
+    return settings.model_copy(update={"ntrain": ntrain, "ntest": ntest})
 
 
 def _explain(fault: Mapping[str, Any]) -> str:
@@ -60,6 +69,8 @@ def _rule(fault: Mapping[str, Any]) -> str:
     field = Settings.model_fields[fault["loc"][0]]
     if "'auto'" in str(field.annotation):
         rule += ", or auto"
+    if "'all'" in str(field.annotation):
+        rule += ", or all"
     if fault["type"].endswith("_parsing"):
         if get_origin(field.annotation) is list:
             rule += ", or several with commas between them"

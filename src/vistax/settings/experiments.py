@@ -35,8 +35,7 @@ class Experiments(Section):
     """The figures that `results/report.html` shows beside the main job's, such as
     `[per_category, duplicates]`. `all` is the eight of docs/experiments.md."""
     report_taxonomy: Annotated[Annotated[str, one_of(METHODS)] | None, Nullable] = None
-    """The method whose taxonomy the report shows. Unset: `upgma` if it is in `methods`, or else
-    the last of them."""
+    """The method whose taxonomy the report shows. Unset: the model's (`search_tree`)."""
     published: Annotated[dict[str, dict[Count, Fraction]], Field(max_length=6)] = {}
     """Accuracies for `ntrain_curve` to mark, by source and training size: `{Ours: {10: 0.25}}`."""
     draws: Annotated[Count, Field(le=1000)] = 5

@@ -1,7 +1,8 @@
 """The kinds of value that settings take, read as people type them."""
 
+import math
 from collections.abc import Collection
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -70,6 +71,10 @@ Count = Annotated[int, Field(ge=1), Numeric]
 Whole = Annotated[int, Field(ge=0), Numeric]
 Positive = Annotated[float, Field(gt=0), Numeric]
 Fraction = Annotated[float, Field(ge=0, le=1), Numeric]
-Counts = Annotated[list[Count], NotEmpty, Several, Ascending]
+Sizes = Annotated[
+    list[Count | Literal["all"]],
+    BeforeValidator(lambda value: [] if _as_none(value) is None else _as_list(value)),
+    AfterValidator(lambda sizes: sorted(set(sizes), key=lambda n: math.inf if n == "all" else n)),
+]
 Names = Annotated[list[str], BeforeValidator(_as_names)]
 OptionalText = Annotated[str | None, Nullable]

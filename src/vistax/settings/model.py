@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from vistax.classify.methods import CLASSIFIERS
+from vistax.classify.methods import CLASSIFIERS, SvmSettings
 from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
 from vistax.images.entry import Level
@@ -14,7 +14,6 @@ from vistax.settings.features import Features
 from vistax.settings.kinds import (
     Ascending,
     Count,
-    Counts,
     Distinct,
     Fraction,
     Names,
@@ -25,13 +24,16 @@ from vistax.settings.kinds import (
     Positive,
     Section,
     Several,
+    Sizes,
     Whole,
     one_of,
 )
 from vistax.settings.search import Search
 from vistax.settings.unsupervised import Unsupervised
+from vistax.slices import keys_of
 from vistax.taxonomy.distances import CONVERSIONS, DEFAULT_DISTANCE
 from vistax.taxonomy.methods import METHODS
+from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS
 
 AFFINITIES = ("rank", "scores", "probability", "guess", "confusion", "kernel")
 
@@ -86,10 +88,13 @@ class Collection(Section):
 class Protocol(Section):
     """Protocol"""
 
-    ntrain: Counts = [10]
-    """Training images per category: a number or a list."""
-    ntest: Annotated[Count | None, Nullable] = 25
-    """The most test images per category; `null` for all that are left."""
+    ntrain: Sizes = []
+    """Training images per category: a number, a list, or `all`. With `all` the model learns from
+    every image, and figures test on a fifth of each category. Unset: `all` for your own images
+    or vectors, and 10 for the demo or a download."""
+    ntest: Annotated[Count | Literal["auto"] | None, Nullable] = "auto"
+    """The most test images per category; `null` for no limit. `auto` is 25, and no limit with
+    `ntrain=all`."""
     splits: Count = 1
     """How many times the whole experiment is repeated, each on another random split."""
     seed: Annotated[int, Numeric] = 0
@@ -100,8 +105,9 @@ class Classifiers(Section):
     """Classifiers"""
 
     classifier: Annotated[str, one_of(["auto", *CLASSIFIERS])] = "auto"
-    """`svm` (one-vs-all on the match matrix), `lda` (linear, for large collections), `logistic`,
-    `nearest_mean`, `adaboost`, `tan`, or `auto`: `svm` up to 20,000 training images, then `lda`."""
+    """`svm` (one-vs-all on the match matrix), `cosine` (for embeddings), `lda` (for large
+    collections), `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for
+    embeddings, and for other features `svm` up to 20,000 training images, then `lda`."""
     svm_c: Positive = 10.0
     """The penalty C of the one-vs-all SVMs."""
     branch_c: Positive = 3.0
@@ -115,7 +121,7 @@ class Classifiers(Section):
     dimensions: Count = 1024
     """The linear classifiers learn along at most this many principal axes."""
     shrinkage: Fraction | Literal["auto"] = "auto"
-    """How far `lda` shrinks its covariance towards a sphere: from 0 to 1, or `auto`."""
+    """How far `lda` and `cosine` shrink the covariance towards a sphere: 0 to 1, or `auto`."""
     logistic_c: Annotated[Positive, Field(le=1e6)] = 100.0
     """The penalty C of `logistic`, on coordinates scaled to unit spread."""
     boost_rounds: Annotated[Count, Field(le=20_000)] = 5000
@@ -160,10 +166,15 @@ class Grouping(Section):
             raise UserError(
                 "methods has 'given': set given_tree to a Newick file or a group table."
             )
-        if settings.nskip is not None and settings.nskip + settings.nver >= settings.ntrain[0]:
+        smallest = settings.ntrain[0]
+        if (
+            settings.nskip is not None
+            and smallest != "all"
+            and settings.nskip + settings.nver >= smallest
+        ):
             raise UserError(
                 f"nskip={settings.nskip} and nver={settings.nver} leave none of "
-                f"ntrain={settings.ntrain[0]} images to train on: lower nskip, or leave it unset."
+                f"ntrain={smallest} images to train on: lower nskip, or leave it unset."
             )
         if len(settings.subset) == 1:
             raise UserError("subset needs two categories or more, as a list: subset=[cat,dog].")
@@ -260,3 +271,14 @@ class Settings(
     Collection,
 ):
     """vistax settings"""
+
+    def asks_for_svm(self) -> bool:
+        """Whether a setting that only the SVM heeds has been changed."""
+        keys = *keys_of(SvmSettings), "match", "exact", "branch_c"
+        changed = (getattr(self, key) != Settings.model_fields[key].default for key in keys)
+        return any(changed) or self.affinity == "kernel"
+
+    def model_tree(self, categories: int) -> str:
+        """The method of the taxonomy that the model holds."""
+        usual = "upgma" if categories <= MAX_FOR_TRIALS else "spectral"
+        return self.search_tree or self.report_taxonomy or ("given" if self.given_tree else usual)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from vistax.settings.kinds import Positive, Section, one_of
+from vistax.settings.kinds import Nullable, Positive, Section, one_of
 from vistax.taxonomy.methods import METHODS
 
 
@@ -14,5 +14,6 @@ class Search(Section):
     keep: Annotated[Positive, Field(le=1)] = 0.99
     """The saved model uses the fastest search that keeps this share of flat accuracy on held-out
     training images. 1 always tries every category."""
-    search_tree: Annotated[str, one_of(METHODS)] = "spectral"
-    """The method whose tree the beam search follows, and the saved model holds."""
+    search_tree: Annotated[Annotated[str, one_of(METHODS)] | None, Nullable] = None
+    """The method of the one taxonomy that the model's answers, `--taxonomy` and the report use.
+    Unset: `given` if there is a `given_tree`, else `upgma`, or `spectral` for large collections."""

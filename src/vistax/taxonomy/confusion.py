@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.arrays import read_archive
+from vistax.classify.held_out import HeldOut
 from vistax.classify.model import BATCH, top_k
 from vistax.classify.training_set import TrainingSet
 from vistax.dataset.draws import hold_out
@@ -41,6 +42,13 @@ def run_trial(
     ]
     guesses, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
     return Trial(held, images.labels[held], guesses, scores)
+
+
+def as_trials(held_out: HeldOut, count: int = 10) -> list[Trial]:
+    """The held-out images dealt into `count` trials, with scores standardised over those kept."""
+    scores = held_out.scores - held_out.scores.mean(axis=1, keepdims=True)
+    whole = Trial(*held_out[:3], scores / (scores.std(axis=1, keepdims=True) + 1e-12))
+    return [Trial(*(array[first::count] for array in whole)) for first in range(count)]
 
 
 def read_trial(path: str) -> Trial:

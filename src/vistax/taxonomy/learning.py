@@ -6,23 +6,30 @@ from importlib import import_module
 import numpy as np
 from scipy import sparse
 
+from vistax.classify.held_out import HeldOut
 from vistax.classify.training_set import TrainingSet
 from vistax.taxonomy.affinity import Evidence
-from vistax.taxonomy.confusion import run_trial
+from vistax.taxonomy.confusion import as_trials, run_trial
 from vistax.taxonomy.divisive import grow, symmetric
 from vistax.taxonomy.methods import METHODS, build_tree
+from vistax.taxonomy.naming import named
 from vistax.taxonomy.tree import Tree
-from vistax.taxonomy.trial_settings import REESTIMATING, LearningSettings
+from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS, REESTIMATING, LearningSettings
 
 Streams = Callable[..., np.random.Generator]  # as `TrainingSet.rng`
 
 
 def learn_taxonomy(
-    training: TrainingSet, method: str, settings: LearningSettings, rng: Streams
+    training: TrainingSet,
+    method: str,
+    settings: LearningSettings,
+    rng: Streams,
+    held_out: HeldOut | None = None,
 ) -> Tree:
     """The workflow's rules `confusion_trial`, `affinity` and `groups`, one after another."""
-    affinity = _affinity(training, settings, rng)
-    return group_categories(training, method, affinity, rng("groups", method=method), settings)
+    affinity = _affinity(training, settings, rng, held_out)
+    tree = group_categories(training, method, affinity, rng("groups", method=method), settings)
+    return named(tree, affinity)
 
 
 def group_categories(
@@ -47,9 +54,13 @@ def group_categories(
     return grow(affinity, names, split_afresh)
 
 
-def _affinity(training: TrainingSet, settings: LearningSettings, rng: Streams) -> sparse.csr_array:
+def _affinity(
+    training: TrainingSet, settings: LearningSettings, rng: Streams, held_out: HeldOut | None = None
+) -> sparse.csr_array:
     if settings["affinity"] == "kernel":
         return Evidence(training.images, settings, kernel=training.data).affinity()
+    if held_out and len(training.images.names) > MAX_FOR_TRIALS:
+        return Evidence(training.images, settings, as_trials(held_out)).affinity()
     trials = [
         run_trial(training, settings["nver"], settings["nskip"], rng("confusion_trial", trial=k))
         for k in range(settings["trials"])

@@ -5,6 +5,9 @@ from typing import TypedDict
 from vistax.taxonomy.method_settings import TreeSettings
 
 REESTIMATING = ("montecarlo", "spectral")  # the methods that heed `reestimate`
+# A trial takes time in proportion to the square of the categories. Above this many, the held-out
+# scores, which a model needs anyway, stand in for the trials.
+MAX_FOR_TRIALS = 5000
 
 
 class TrialSettings(TypedDict):

@@ -2,7 +2,7 @@
 
 from vistax.classify.training_set import kind_of
 from vistax.features.methods import learners_from_labels, members
-from vistax.taxonomy.trial_settings import REESTIMATING
+from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS, REESTIMATING
 from vistax.workflow import limits
 from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan import Plan, Wildcards
@@ -71,6 +71,8 @@ def of_members(pattern: str, wildcards: Wildcards) -> list[str]:
 
 def trials(plan: Plan, wildcards: Wildcards) -> list[str]:
     folder = FIT.format(**wildcards)
+    if plan.categories > MAX_FOR_TRIALS:
+        return [f"{folder}/held_out.npz"]
     return [f"{folder}/confusion/trial{trial}.npz" for trial in range(plan.settings.trials)]
 
 

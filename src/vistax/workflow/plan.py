@@ -8,9 +8,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any, cast
 
-from vistax.classify.methods import LARGEST_SVM, pick_classifier
+from vistax.classify.methods import are_embeddings, pick_classifier
 from vistax.dataset.splits import TEST_SHARE
 from vistax.errors import UserError
+from vistax.features.methods import members, single
 from vistax.features.options import FeatureSettings
 from vistax.images.inventory import summary
 from vistax.settings.check import check_settings
@@ -52,20 +53,25 @@ class Plan:
         self.categories = len(self.source.category_sizes)
         self._first_process = first_process
         self._said: set[str] = set()
-        self._values = self.settings.model_dump() | {"vector_file": self.source.vector_file}
+        self._values: Uses = self.settings.model_dump() | {"vector_file": self.source.vector_file}
         self.feature_settings = cast(FeatureSettings, self._values)
         self.ntrain, self.classifier = self.settings.ntrain[-1], self.settings.classifier
         if self.classifier == "auto":
             images = self.training_images(self.ntrain)
-            self.classifier = pick_classifier(images)
+            wants_svm = self.settings.asks_for_svm()
+            self.classifier = pick_classifier(images, self._are_embeddings() and not wants_svm)
             self.say(
-                f"classifier=auto picks {self.classifier} for {images:,} training images "
-                f"(svm up to {LARGEST_SVM:,}, lda above)."
+                f"classifier=auto picks {self.classifier} for these {images:,} training images."
             )
         # The first split at the largest ntrain, and the run that the model and taxonomy come from.
         self.main = Run(self.settings.features, self.classifier, self.ntrain, 0)
         holds_none_out = self.ntrain == "all" and not self.source.has_own_split
         self.model = self.main.but(split="none") if holds_none_out else self.main
+
+    def _are_embeddings(self) -> bool:
+        if self.settings.features == "precomputed" and (file := self.source.vector_file):
+            return are_embeddings(file["parts"], file["length"])
+        return all(single(name).pretrained for name in members(self.settings.features))
 
     def say(self, message: str) -> None:
         if self._first_process and message not in self._said:
@@ -88,7 +94,7 @@ class Plan:
         """At most."""
         share = TEST_SHARE if self.ntrain == "all" and not self.source.has_own_split else 1
         sizes = (round(share * size) for size in self.source.category_sizes)
-        return sum(min(size, self.settings.ntest or size) for size in sizes)
+        return sum(min(size, self._values["ntest"] or size) for size in sizes)
 
     def values(self, *keys: str | type) -> Uses:
         """The settings with these keys, and those of these slices."""

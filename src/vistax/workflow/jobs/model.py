@@ -1,31 +1,54 @@
 """The inputs, settings and needs of the rules for the search and the saved model."""
 
-from vistax.features.methods import FEATURES
-from vistax.indexes.sizes import MANY
+from vistax.features.methods import FEATURES, members, single
+from vistax.indexes.sizes import MANY, MIN_AFTER_NETWORK, MIN_CATEGORIES
+from vistax.taxonomy.methods import METHODS
 from vistax.workflow import inputs, uses
-from vistax.workflow.paths import FIT
+from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import NEEDS, Need, Sizes
 
 
-def _of_tree(plan: Plan, name: str) -> list[str]:
-    return [f"{FIT}/{plan.settings.search_tree}/{name}"] * (plan.categories <= MANY)
-
-
-def tree(plan: Plan, wildcards: Wildcards) -> list[str]:
-    return [pattern.format(**wildcards) for pattern in _of_tree(plan, "groups.nwk")]
-
-
 def cascades(plan: Plan, wildcards: Wildcards) -> list[str]:
-    return [run for pattern in _of_tree(plan, "leakage_curve.tsv") for run in plan.runs(pattern)]
+    pattern = f"{FIT}/{plan.settings.search_tree or 'spectral'}/leakage_curve.tsv"
+    return plan.runs(pattern) if plan.categories <= MANY else []
 
 
-def training(plan: Plan, wildcards: Wildcards) -> inputs.Named:
-    return inputs.training(plan, plan.model)
+def _may_search(plan: Plan) -> bool:
+    after_network = any(single(name).pretrained for name in members(plan.settings.features))
+    return plan.categories >= (MIN_AFTER_NETWORK if after_network else MIN_CATEGORIES)
 
 
-def gate(plan: Plan, wildcards: Wildcards) -> list[str]:
-    return [plan.model.path(f"{FIT}/gate.npz")] if plan.settings.clutter_gate else []
+def keep(plan: Plan, wildcards: Wildcards) -> Uses:
+    return {"keep": plan.settings.keep if _may_search(plan) else 1}
+
+
+def _held_out(plan: Plan) -> inputs.Named:
+    return {
+        "vectors": plan.model.path(f"{RUN}/vectors/train.npy"),
+        "held_out": plan.model.path(f"{FIT}/held_out.npz"),
+        "fold_affinities": plan.model.path(f"{FIT}/fold_affinities.npz"),
+        "search": [plan.model.path(f"{FIT}/search.npz")] if _may_search(plan) else [],
+    }
+
+
+def steps(plan: Plan, wildcards: Wildcards) -> inputs.Named:
+    run = plan.model.but(method=plan.settings.model_tree(plan.categories))
+    files: inputs.Named = {
+        "vocabulary": run.path(f"{RUN}/vocabulary.npz"),
+        "flat": run.path(f"{FIT}/flat.npz"),
+        "affinity": run.path(f"{FIT}/affinity.npz"),
+        "tree": run.path(f"{TREE}/groups.nwk"),
+        "gate": [run.path(f"{FIT}/gate.npz")] if plan.settings.clutter_gate else [],
+    }
+    return inputs.training(plan, run) | _held_out(plan) | files
+
+
+def evidence(plan: Plan, wildcards: Wildcards) -> inputs.Named:
+    """The test images, unless the model has learned from every image."""
+    run = plan.model
+    test: inputs.Named = {"test": run.path(TEST), "vectors": run.path(f"{RUN}/vectors/test.npy")}
+    return {"train": run.path(TRAIN)} | (_held_out(plan) if run.split == "none" else test)
 
 
 def model(plan: Plan, wildcards: Wildcards) -> Uses:
@@ -33,7 +56,25 @@ def model(plan: Plan, wildcards: Wildcards) -> Uses:
     name = plan.settings.features
     found = plan.values("features", "keep", *FEATURES[name].settings())
     found.pop("vector_file", None)  # a path on this machine
-    return found | uses.engine(plan, plan.model) | uses.fitted(plan, plan.model)
+    return found | plan.uses(plan.model, uses.engine, uses.fitted, fold_trees, feature_code)
+
+
+def feature_code(plan: Plan, wildcards: Wildcards) -> Uses:
+    """The model's job computes the vectors of a few empty pictures."""
+    used = map(single, members(plan.settings.features))
+    return {"modules": [step.function for each in used for step in (each.describe, each.encode)]}
+
+
+def fold_trees(plan: Plan, wildcards: Wildcards) -> Uses:
+    method = plan.settings.model_tree(plan.categories)
+    found = uses.method(plan, plan.model.but(method=method))
+    return found | {"method": method, "modules": [*found["modules"], METHODS["upgma"].module]}
+
+
+def cross_validating(s: Sizes) -> Need:
+    fitting = NEEDS["fitting"](s)
+    scoring = 1e-10 * s.train * s.width * s.categories
+    return Need(fitting.bytes + 1000 * s.train, 5 * fitting.seconds + scoring, fitting.parallel)
 
 
 def tuning(s: Sizes) -> Need:

@@ -34,9 +34,7 @@ def _figures(plan: Plan) -> list[str]:
 
 
 def _method(plan: Plan) -> str:
-    methods = plan.settings.methods
-    learned = [method for method in methods if method != "random"] or methods
-    return plan.settings.report_taxonomy or ("upgma" if "upgma" in learned else learned[-1])
+    return plan.settings.report_taxonomy or plan.settings.model_tree(plan.categories)
 
 
 def shown(plan: Plan, wildcards: Wildcards) -> dict[str, str | list[str]]:

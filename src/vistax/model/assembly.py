@@ -1,0 +1,56 @@
+"""The last step of a fit: calibrate each way of classifying, and keep what answering needs."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from vistax.classify.held_out import HeldOut
+from vistax.classify.model import Model
+from vistax.classify.training_set import TrainingSet
+from vistax.features.extract import extract
+from vistax.features.pictures import all_readable
+from vistax.indexes.options import SearchOptions, pareto_front
+from vistax.model.calibration import Calibration
+from vistax.model.familiarity import Extent, empty_pictures
+from vistax.model.file import Arrays, ModelSettings, SavedModel
+from vistax.model.fold_trees import FoldTrees
+from vistax.taxonomy.tree import Tree
+
+
+class Fitted(NamedTuple):
+    training: TrainingSet
+    vectors: np.ndarray  # the training images'
+    flat: Model
+    held_out: HeldOut  # by the flat classifier
+    searches: SearchOptions
+    tree: Tree  # with its groups named
+    fold_trees: FoldTrees
+
+    def saved(self, settings: Mapping[str, Any], vocabulary: Arrays, gate: Arrays) -> SavedModel:
+        """Only the searches that are the fastest at some `keep` are stored."""
+        searches = self.searches.only(pareto_front(self.searches.options))
+        parts = self.training.settings["match"]
+        extent = Extent.of(self.vectors, parts)
+        is_inside = extent.holds(self.vectors, parts)
+        evidence = is_inside, self.fold_trees, self.training.images.sizes
+        calibrations = [
+            Calibration.fit(self.searches.held_out_by(option, self.held_out), *evidence)
+            for option in (searches.options if len(self.held_out.rows) else [])
+        ]
+        sizes = dict(zip(("images", "length"), self.vectors.shape, strict=True))
+        stored = cast(ModelSettings, {**settings, **sizes})
+        classifier = self.training.detached(self.flat)
+        return SavedModel(
+            stored, vocabulary, *classifier, searches, self.tree, gate, calibrations, extent
+        )
+
+
+def knowing_empty_pictures(saved: SavedModel, training: np.ndarray | None = None) -> SavedModel:
+    """The model, for which blank pictures and noise are now unfamiliar whatever their scores."""
+    settings = saved.settings
+    if saved.extent is None or settings["features"] == "precomputed":
+        return saved
+    vectors = extract(settings["features"], settings, saved.vocabulary, empty_pictures())
+    empty = np.stack(list(all_readable(vectors)))
+    return saved._replace(extent=saved.extent.without(empty, settings["match"], training))

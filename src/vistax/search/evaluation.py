@@ -1,0 +1,110 @@
+"""How a saved model does on images that it has not learned from: the tables behind its claims."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.dataset.labelled import Dataset
+from vistax.model.calibration import DEFAULT_CONFIDENCE, Calibration, Verdicts, answer_and_kind
+from vistax.model.fold_trees import FoldTrees
+from vistax.model.promise import contains
+from vistax.search.predictor import CLUTTER, Predictor
+from vistax.taxonomy.tree import Tree
+
+CONFIDENCES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.925, 0.95, 0.975, 0.99)
+SMALL_GROUP = 8  # categories
+PREDICTION_COLUMNS = (
+    *("path", "category", "predicted", "score"),
+    *("probability", "familiarity", "answer", "kind"),
+)
+RELIABILITY_COLUMNS = (
+    *("confidence", "not_wrong", "single_category", "unknown"),
+    *("small_group", "images", "supported"),
+)
+
+
+class Judge(NamedTuple):
+    """A calibration and a taxonomy, with the scored images that neither has seen."""
+
+    images: np.ndarray
+    calibration: Calibration
+    tree: Tree
+
+
+class Evaluation(NamedTuple):
+    images: Dataset
+    scored: HeldOut  # its rows are among `images`
+    is_inside: np.ndarray  # (scored,) the collection's extent
+    interest: np.ndarray  # (scored,) the clutter detector's margins
+    judges: Sequence[Judge]
+
+    @classmethod
+    def on_test_images(cls, model: Predictor, test: Dataset, vectors: np.ndarray) -> "Evaluation":
+        rows, tree = np.arange(len(test)), model.saved.taxonomy
+        scored = HeldOut(rows, test.labels, *model.classify(vectors, CANDIDATES))
+        judges = [Judge(rows, model.calibration, tree)] if model.calibration else []
+        return cls(test, scored, model.holds(vectors), model.interest(vectors), judges)
+
+    @classmethod
+    def by_cross_validation(
+        cls,
+        model: Predictor,
+        training: Dataset,
+        vectors: np.ndarray,
+        held_out: HeldOut,
+        trees: FoldTrees,
+    ) -> "Evaluation":
+        """For a model that learned from every image. Its own calibration has seen these scores,
+        so each fifth of them is judged by one that is fitted to the others."""
+        is_inside, rows, judges = model.holds(vectors), held_out.rows, []
+        for own, tree in trees.parts(rows):
+            if not own.all():
+                calibration = Calibration.fit(held_out.only(~own), is_inside, trees, training.sizes)
+                judges.append(Judge(np.flatnonzero(own), calibration, tree))
+        return cls(training, held_out, is_inside[rows], np.zeros(len(rows)), judges)
+
+    def accuracy(self) -> dict[str, Any]:
+        right = (self.scored.categories[:, 0] == self.scored.labels) & (self.interest >= 0)
+        return {
+            "accuracy": round(float(self.scored.weights @ right), 6) if len(right) else None,
+            "tested_images": len(right),
+            "tested_categories": len(np.unique(self.scored.labels)),
+        }
+
+    def predictions(self) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        for k, row in enumerate(self.scored.rows):
+            best = self.images.names[self.scored.categories[k, 0]], self.scored.scores[k, 0]
+            name, score = (CLUTTER, -self.interest[k]) if self.interest[k] < 0 else best
+            guess = {"predicted": name, "score": round(float(score), 5)}
+            rows.append(dict.fromkeys(PREDICTION_COLUMNS) | dict(self.images.rows[row]) | guess)
+        for judge in self.judges:
+            probabilities, familiarity, nodes = self._verdicts(judge, DEFAULT_CONFIDENCE)
+            for k, image in enumerate(judge.images):
+                cells = rows[image]
+                cells["probability"] = round(float(probabilities.listed[k, 0]), 4)
+                cells["familiarity"] = round(float(familiarity[k]), 4)
+                cells["answer"], cells["kind"] = answer_and_kind(judge.tree, nodes[k])
+        return rows
+
+    def reliability(self) -> Iterator[dict[str, Any]]:
+        """Shares of the images, with all categories taken as equally common."""
+        for confidence in CONFIDENCES if self.judges else ():
+            shares = np.zeros(4)
+            for judge in self.judges:
+                nodes, tree = self._verdicts(judge, confidence).nodes, judge.tree
+                not_wrong = contains(tree, nodes, self.scored.labels[judge.images])
+                sizes, unknown = tree.sizes[nodes], nodes == tree.root
+                kinds = not_wrong, sizes == 1, unknown, ~unknown & (sizes <= SMALL_GROUP)
+                shares += np.array(kinds) @ self.scored.weights[judge.images]
+            supported = all(judge.calibration.promise.supports(confidence) for judge in self.judges)
+            cells = confidence, *shares.round(6), len(self.interest), int(supported)
+            yield dict(zip(RELIABILITY_COLUMNS, cells, strict=True))
+
+    def _verdicts(self, judge: Judge, confidence: float) -> Verdicts:
+        own, tree = judge.images, judge.tree
+        found = self.scored.only(own).candidates
+        verdicts = judge.calibration.judge(found, self.is_inside[own], tree, confidence)
+        return verdicts._replace(nodes=np.where(self.interest[own] < 0, tree.root, verdicts.nodes))
