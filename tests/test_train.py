@@ -209,6 +209,7 @@ def test_train_and_then_the_command_that_it_offers(small_images):
     done = vistax("train", images, "-d", "my work", "--features", "colour_histogram")
     assert done.returncode == 0, done.stderr
     assert "rule " not in done.stderr and len(done.stdout.splitlines()) < 15
+    assert done.stdout.startswith("Learned 8 categories from 96 images.")
     assert all(Path("my work", target).exists() for target in train.TARGETS)
     offered = shlex.split(done.stdout.rpartition(": vistax ")[2])
     assert len(vistax(*offered[:-1], images).stdout.splitlines()) == 1 + 96

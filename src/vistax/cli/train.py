@@ -115,7 +115,9 @@ def _configured_features(config: Path) -> str:
 
 
 def _closing(directory: Path, takes_vectors: bool) -> list[str]:
+    from vistax.search.summary import closing_lines
+
     pages = [f"Open {directory / path} for {what}." for path, what in TARGETS.items() if what]
     kind, new = ("vectors", "NEW_VECTORS.npy") if takes_vectors else ("images", "NEW_IMAGES")
     command = f"vistax predict {shlex.quote(str(directory / MODEL))} {new}"
-    return [*pages, f"To classify new {kind}: {command}"]
+    return [*closing_lines(directory / "results"), *pages, f"To classify new {kind}: {command}"]
