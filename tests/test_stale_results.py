@@ -3,7 +3,9 @@
 import os
 import random
 import shutil
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,7 +32,8 @@ if "vistax.workflow.stages.job" in sys.orig_argv and stage in sys.orig_argv[-2]:
     if fault == "disk":
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
     else:
-        os.kill(os.getpid() if fault == "job" else int(open(".snakemake/pid").read()), signal.SIGKILL)
+        victim = os.getpid() if fault == "job" else int(open(".snakemake/pid").read())
+        os.kill(victim, signal.SIGKILL)
         os._exit(1)
 elif "snakemake" in sys.orig_argv:
     os.makedirs(".snakemake", exist_ok=True)
@@ -96,9 +99,8 @@ class Study:
 
     def edit_code(self):
         with (self.home / "src/vistax/features/colour_histogram.py").open("a") as source:
-            source.write(
-                f"\nencode = (lambda old: lambda *given: np.roll(old(*given), {self.rng.randrange(1, 7)}))(encode)\n"
-            )
+            rolled = f"np.roll(old(*given), {self.rng.randrange(1, 7)})"
+            source.write(f"\nencode = (lambda old: lambda *given: {rolled})(encode)\n")
 
     def copy_without_snakemakes_records(self):
         """As from a zip made in another time zone, whose files are all dated later today."""
@@ -138,7 +140,8 @@ class Study:
         self.run(fresh, TARGET)
         found, expected = outcome(self.work), outcome(fresh)
         assert TARGET.removeprefix("results/") in found
-        assert not differences(found, {name: expected.get(name) for name in found})
+        stale = differences(found, {name: expected.get(name) for name in found})
+        assert not stale, f"{stale} differ from a fresh folder's"
 
     def play(self, rounds):
         edits = [self.repaint, self.add_image, self.swap_labels, self.change_setting]
@@ -154,7 +157,16 @@ class Study:
 
 
 def test_a_short_random_history(tmp_path):
-    Study(tmp_path, seed=3).play(rounds=1)
+    """This seed edits the code, kills a job, and copies the folder."""
+    Study(tmp_path, seed=18).play(rounds=1)
+
+
+@pytest.mark.slow
+def test_the_short_history_goes_wrong_with_snakemakes_own_records_alone(tmp_path):
+    study, snakefile = Study(tmp_path, seed=18), tmp_path / "Snakefile"
+    snakefile.write_text(snakefile.read_text().replace("rerun_by_provenance()\n", ""))
+    with pytest.raises(AssertionError, match="differ from a fresh folder's"):
+        study.play(rounds=1)
 
 
 @pytest.mark.slow
@@ -217,10 +229,11 @@ def test_the_demo_does_not_replace_a_taxonomy_without_labels(tmp_path):
     assert done.returncode == 2 and "the demo would replace it" in done.stderr
 
 
-def test_jobs_run_where_the_path_of_python_has_a_space(monkeypatch):
-    import shlex
-
-    from vistax.workflow.bundle import launcher
-
-    monkeypatch.setattr("sys.executable", "/home/me/My Projects/.venv/bin/python")
-    assert shlex.split(launcher(False))[0] == "/home/me/My Projects/.venv/bin/python"
+def test_jobs_run_where_every_path_has_a_space(tmp_path):
+    home = tmp_path / "My Projects"
+    images = collection(home / "my birds", random.Random(0))
+    (home / ".venv").symlink_to(sys.prefix)
+    python = home / ".venv" / Path(sys.executable).relative_to(sys.prefix)
+    snakemake(home / "my work", "results/images.tsv", python=python, images=images, **LIGHT)
+    assert len(result(home / "my work", "images.tsv")) == 18
+    assert f"Python: {python}" in (home / "my work/logs/images.log").read_text()

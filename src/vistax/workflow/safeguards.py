@@ -1,6 +1,7 @@
 """Checks on the jobs of a run before any starts, so that no input or earlier result is lost."""
 
 import os
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -55,6 +56,16 @@ def set_aside_other_collections(tasks: Sequence[Task]) -> list[Path]:
                 path.replace(moved)
                 record_path(path).replace(record_path(moved))
     return folders
+
+
+def redate_future_results(tasks: Sequence[Task]) -> None:
+    """Results from a zip made in another time zone may be dated hours ahead, and Snakemake
+    discards an output that is older than its input."""
+    now = time.time()
+    for output in (Path(path) for task in tasks for path in task.output.values()):
+        for path in (output, output / ".snakemake_timestamp"):  # which holds a folder's date
+            if path.exists() and path.stat().st_mtime > now:
+                os.utime(path, (now, now))
 
 
 def _unused_folder(parent: Path) -> Path:

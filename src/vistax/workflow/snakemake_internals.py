@@ -100,6 +100,7 @@ def _before_any_job(workflow: Any, tasks: list[Task]) -> None:
     def on_start(log: Any) -> None:
         for folder in safeguards.set_aside_other_collections(tasks):
             print(f"vistax: results of another collection were moved to {folder}.", file=sys.stderr)
+        safeguards.redate_future_results(tasks)
         users_own(log)
 
     workflow._onstart = on_start
