@@ -14,7 +14,8 @@ CAPTIONS = {
         "The cascade passes an image down a tree of categories while it is sure of the way, and "
         "then tries only the categories below. Leakage is the share of images that each fork "
         "passes down. At 0 it is the flat classifier, which tries every category. Speed leaves out "
-        "reading the image and making its features. A random tree, if any, is the control.",
+        "reading the image and making its features. Each column goes deeper into the tree. Learned "
+        "groups should keep more accuracy than random ones, for as few classifiers.",
     ),
     "branch_accuracy": Caption(
         "The first fork",
@@ -28,12 +29,14 @@ CAPTIONS = {
     ),
     "confusion_matrix": Caption(
         "Which categories are confused",
-        "Mistakes on held-out training images, with the categories in each tree's order. A good "
-        "tree keeps the dark cells inside its boxes.",
+        "Mistakes on held-out training images, with the categories in a tree's order. A good tree "
+        "keeps the dark cells inside its boxes. Any small panels are the other trees.",
     ),
     "search_curve": Caption(
         "Ways to avoid trying every category",
-        "Test accuracy against cost, for each search strategy at each of its settings.",
+        "A search tries only the likely categories; the flat classifier (the star) tries all. "
+        "Each line joins one strategy's best settings. The circle is the search that was chosen, "
+        "on training images alone. Settings far less accurate than flat are off the plot.",
     ),
     "reliability": Caption(
         "How far the answers can be trusted",

@@ -23,8 +23,10 @@ def draw(table: str, title: str) -> Figure:
 
     for number, name in enumerate(classifiers):
         splits = rows[rows["classifier"] == name].groupby("features", sort=False)["accuracy"]
-        mean, least, most = splits.mean(), splits.min(), splits.max()
-        spread = np.maximum(0, [mean - least, most - mean]) if len(mean) < len(splits.obj) else None
+        mean, lowest, highest = splits.mean(), splits.min(), splits.max()
+        spread = (
+            np.maximum(0, [mean - lowest, highest - mean]) if len(mean) < len(splits.obj) else None
+        )
         style = {"color": COLOURS[number % len(COLOURS)], "label": name, "xerr": spread}
         _bars(accuracy, mean, [f"{value:.3f}" for value in mean], number, len(classifiers), style)
     accuracy.set(xlabel="accuracy", xlim=(0, 1.14), xticks=np.linspace(0, 1, 6))

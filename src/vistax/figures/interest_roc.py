@@ -20,12 +20,12 @@ HEADINGS = ["", "AUC", "at 10%", "at 1%", "at 0.1%", "classifiers", "time"]
 def draw(table: str, title: str) -> Figure:
     rows = read_frame(table, text=["detector"])
     clutter, splits = rows["clutter_tested"][0], rows["splits"][0]
-    least = min(0.7 / clutter, 0.07)  # no false alarm at all is drawn at the left edge
+    left_edge = min(0.7 / clutter, 0.07)  # where a rate of 0 is drawn
     figure = Figure(figsize=(6, 4.8))
     axes, below = figure.subplots(2, height_ratios=[4.2, 1])
     cells = []
     for (detector, own), colour in zip(rows.groupby("detector", sort=False), COLOURS, strict=False):
-        alarms, first = own["false_positive_rate"].clip(lower=least), own.iloc[0]
+        alarms, first = own["false_positive_rate"].clip(lower=left_edge), own.iloc[0]
         name = DETECTORS[detector]
         axes.plot(alarms, own["true_positive_rate"], color=colour, label=name)
         axes.fill_between(alarms, own["lowest"], own["highest"], color=colour, alpha=0.13, lw=0)
@@ -33,7 +33,7 @@ def draw(table: str, title: str) -> Figure:
         found = ["unknown" if pd.isna(first[key]) else f"{first[key]:.1%}" for key in RATES]
         costs = f"{first['classifiers_per_image']:,.0f}", f"{first['relative_time']:.1f}"
         cells.append([name, f"{first['auc']:.3f}", *found, *costs])
-    axes.set(xscale="log", xlim=(least, 1), ylim=(0, 1.02))
+    axes.set(xscale="log", xlim=(left_edge, 1), ylim=(0, 1.02))
     axes.set(xlabel="false alarms: clutter taken for an object", ylabel="objects found")
     axes.tick_params(which="minor", labelbottom=False)
     for axis in (axes.xaxis, axes.yaxis):

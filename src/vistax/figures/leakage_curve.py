@@ -1,71 +1,104 @@
-"""The notebook's three panels, with one row of them for each training size."""
+"""Accuracy, classifiers and speed against leakage: a row for each, and a column for each depth."""
 
-from typing import Any
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from vistax.figures.series import (
+    FLAT_LINE,
     METHOD_COLOURS,
+    METHOD_NAMES,
     PAGE_WIDTH,
-    dash_keys,
-    dashes,
     heading,
     legend_in_rows,
-    log_scale,
     mean_with_band,
-    method_keys,
+    percentages,
     size_label,
     training_sizes,
 )
 from vistax.tables import read_frame
 
-LABELS = {"leakage": "leakage", "accuracy": "accuracy (mean recall)", "speed": "speed (flat = 1)"}
-PANELS = (("leakage", "accuracy"), ("leakage", "speed"), ("speed", "accuracy"))
-FLAT: dict[str, Any] = {"color": "black", "marker": "*", "ms": 9, "ls": "none", "zorder": 5}
+MAX_DEPTHS = 4  # side by side; the table has them all
+# The label of each column that is drawn, and the column that holds the flat classifier's value.
+MEASURES = {
+    "accuracy": ("accuracy", "flat_accuracy"),
+    "classifiers_per_image": ("classifiers\nper image", "categories"),
+    "speed": ("measured speed\n(flat = 1)", "flat_speed"),
+}
+LEAKAGE = "leakage: the share of its images that each fork of the tree passes down a branch"
 
 
 def draw(table: str, title: str) -> Figure:
     rows = read_frame(table, text=["method"])
     # Against flat as timed in the same job: jobs run at different times, or on different nodes.
     rows["speed"] = rows["images_per_second"] / rows["flat_images_per_second"]
-    sizes, depths = training_sizes(rows), sorted(rows["depth"].unique())
-    figure = Figure(figsize=(PAGE_WIDTH, 0.75 + 2.4 * len(sizes)))
-    strips = figure.subfigures(len(sizes), 1, squeeze=False)[:, 0]
-    for strip, ntrain in zip(strips, sizes, strict=True):
-        own = rows[rows["ntrain"] == ntrain]
-        for axes, (x, y) in zip(strip.subplots(1, 3), PANELS, strict=True):
-            _panel(axes, own, x, y, depths)
-        speed = float(f"{own['flat_images_per_second'].mean():.2g}")
-        strip.suptitle(
-            f"{size_label(ntrain)}; flat scores {speed:,.10g} images a second", fontsize=8
-        )
-    figure.suptitle(heading(title, rows, f"{rows['categories'].max():,} categories"), fontsize=9)
-    methods = method_keys(rows["method"].unique())
-    others = [*dash_keys([f"depth {d}" for d in depths]), Line2D([], [], label="flat", **FLAT)]
-    legend_in_rows(figure, methods, others)
+    rows["flat_speed"] = 1
+    sizes, depths = training_sizes(rows), _shown_depths(rows["depth"].max())
+    height = 4.9 if len(depths) > 1 else 2.4
+    figure = Figure(figsize=(PAGE_WIDTH, 0.8 + height * len(sizes)))
+    blocks = figure.subfigures(len(sizes), 1, squeeze=False)[:, 0]
+    for block, ntrain in zip(blocks, sizes, strict=True):
+        _draw_block(block, rows[rows["ntrain"] == ntrain], depths)
+        if len(sizes) > 1:
+            block.suptitle(size_label(ntrain), fontsize=9, weight="bold")
+    details = [f"{rows['categories'].max():,} categories"]
+    details += [size_label(sizes[0])] if len(sizes) == 1 else []
+    figure.suptitle(heading(title, rows, *details), fontsize=9)
+    methods = list(rows["method"].unique())
+    learned = [_key(method) for method in methods if method != "random"]
+    controls = [_key("random")] if "random" in methods else []
+    legend_in_rows(figure, learned, [*controls, Line2D([], [], label="flat: no tree", **FLAT_LINE)])
     return figure
 
 
-def _panel(axes: Axes, rows: pd.DataFrame, x: str, y: str, depths: list[int]) -> None:
-    for (method, depth), series in rows.groupby(["method", "depth"], sort=False):
-        deepest = depth == depths[-1]
-        mean_with_band(
-            axes,
-            series,
-            "leakage",
-            x,
-            y,
-            color=METHOD_COLOURS[method],
-            linestyle=dashes(depths.index(depth), len(depths)),
-            linewidth=1.3 if deepest else 0.7,
+def _shown_depths(deepest: int) -> list[int]:
+    return np.linspace(1, deepest, min(deepest, MAX_DEPTHS)).round().astype(int).tolist()
+
+
+def _style(method: str) -> dict:
+    dashes = "--" if method == "random" else "-"
+    return {"color": METHOD_COLOURS[method], "linestyle": dashes, "linewidth": 1.5}
+
+
+def _key(method: str) -> Line2D:
+    labels = {"random": "random groups", "given": "given groups"}
+    label = labels.get(method, f"learned: {METHOD_NAMES[method]}")
+    return Line2D([], [], label=label, **_style(method))
+
+
+def _draw_block(block: SubFigure, rows: pd.DataFrame, depths: Sequence[int]) -> None:
+    """The panels of one training size."""
+    if len(depths) == 1:
+        panels = block.subplots(1, len(MEASURES), sharex=True, squeeze=False).T
+    else:
+        heights = [1.7, 1, 1]
+        panels = block.subplots(
+            len(MEASURES), len(depths), sharex=True, sharey="row", height_ratios=heights
         )
-    flat = {"leakage": 0.0, "accuracy": rows["flat_accuracy"].mean(), "speed": 1.0}
-    axes.axhline(flat[y], color="black", linewidth=0.5)
-    axes.plot(flat[x], flat[y], **FLAT)
-    axes.set(xlabel=LABELS[x], ylabel=LABELS[y])
+    for line, (measure, (label, flat)) in zip(panels, MEASURES.items(), strict=True):
+        for axes, depth in zip(line, depths, strict=True):
+            _draw_panel(axes, rows[rows["depth"] == depth], measure, rows[flat].mean())
+        line[0].set_ylabel(label)
+        line[0].yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        line[0].yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+        if measure != "accuracy":
+            line[0].set_ylim(0, 1.08 * max(rows[measure].max(), rows[flat].max()))
+    percentages(panels[0, 0].yaxis)
+    for axes, depth in zip(panels[0], depths, strict=True):
+        axes.set_title(f"depth {depth}", size=9, weight="bold")
+    block.align_ylabels()
+    block.supxlabel(LEAKAGE, fontsize=9)
+
+
+def _draw_panel(axes: Axes, rows: pd.DataFrame, measure: str, flat: float) -> None:
+    axes.axhline(flat, **FLAT_LINE)
+    for method, series in rows.groupby("method", sort=False):
+        mean_with_band(axes, series, "leakage", "leakage", measure, **_style(method))
+    axes.set_xlim(-0.03, 1.03)
+    axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     axes.grid()
-    if "speed" in (x, y):
-        log_scale(axes, "x" if x == "speed" else "y")

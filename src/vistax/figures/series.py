@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
@@ -25,8 +26,10 @@ METHOD_NAMES = {
     "random": "random",
 }
 METHOD_COLOURS = dict(zip(METHOD_NAMES, (*COLOURS, GREY), strict=True))
+FLAT_LINE: dict[str, Any] = {"color": "black", "linewidth": 0.9, "linestyle": ":"}
 PAGE_WIDTH = 7.0  # inches across two columns, so that text prints at its stated size
 HEADING_WIDTH = 70  # characters that fit across the narrowest figure
+LEGEND_WIDTH, KEY_WIDTH = 105, 9  # in characters: of a legend, and of a key's line and its gaps
 
 
 def dashes(index: int, count: int) -> Any:
@@ -54,9 +57,12 @@ def dash_keys(labels: Sequence[str]) -> list[Line2D]:
 
 def legend_in_rows(figure: Figure, *kinds: Sequence[Line2D]) -> None:
     """A legend below the figure, in one row or with a new row for each kind of key."""
-    if sum(map(len, kinds)) <= 5:
+    widths = [len(str(key.get_label())) + KEY_WIDTH for kind in kinds for key in kind]
+    if sum(widths) <= LEGEND_WIDTH:
         kinds = ([key for kind in kinds for key in kind],)
-    columns = min(5, max(map(len, kinds)))
+        columns = len(widths)
+    else:
+        columns = min(LEGEND_WIDTH // max(widths), max(map(len, kinds)))
     blank = Line2D([], [], linestyle="none", label=" ")
     keys = [key for kind in kinds for key in [*kind, *[blank] * (-len(kind) % columns)]]
     by_column = [key for column in range(columns) for key in keys[column::columns]]
@@ -64,7 +70,7 @@ def legend_in_rows(figure: Figure, *kinds: Sequence[Line2D]) -> None:
 
 
 def mean_with_band(axes: Axes, rows: pd.DataFrame, by: str, x: str, y: str, **style: Any) -> None:
-    """The mean `x` and `y` at each value of `by`, in a band from the least `y` to the greatest."""
+    """The mean `x` and `y` at each value of `by`, in a band from the lowest `y` to the highest."""
     points = rows.groupby(by)
     across, values = points[x].mean(), points[y]
     if len(across) == 1:
@@ -90,6 +96,12 @@ def log_scale(axes: Axes, which: str, steps: Sequence[float] = (1, 2, 5)) -> Non
     axis.set_minor_formatter(NullFormatter())
 
 
+def percentages(axis: Axis, ticks: int = 5) -> None:
+    """Label an axis of shares with a few round percentages."""
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
+
+
 def training_sizes(rows: pd.DataFrame) -> list[int | str]:
     """The table's values of `ntrain`, from the smallest up. The text `all` is the largest."""
     return sorted(set(rows["ntrain"]), key=lambda size: math.inf if size == "all" else size)
@@ -106,10 +118,10 @@ def trained_on(rows: pd.DataFrame) -> str:
     return size_label(training_sizes(rows)[-1])
 
 
-def heading(title: str, rows: pd.DataFrame, *details: str) -> str:
+def heading(title: str, rows: pd.DataFrame, *details: str, bands: bool = True) -> str:
     """The data's title, with what the lines and bands stand for."""
     splits = rows["split"].nunique()
-    spread = "one split" if splits == 1 else f"mean and range of {splits} splits"
+    spread = "one split" if splits == 1 else f"mean{' and range' * bands} of {splits} splits"
     return titled(title, *details, spread)
 
 

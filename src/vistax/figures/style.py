@@ -46,8 +46,8 @@ METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": "vistax"},
 }
 DOTS_PER_INCH = 200
-MOST_PIXELS = 50e6
-LONGEST_SIDE = 32000
+MAX_PIXELS = 50e6
+MAX_SIDE_PIXELS = 32000
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def save(figure: Figure, path: str | Path) -> None:
         raise UserError(f"Cannot draw {path}: end the file's name in .pdf, .png or .svg.")
     width, height = figure.get_size_inches()
     dots = min(
-        DOTS_PER_INCH, (MOST_PIXELS / (width * height)) ** 0.5, LONGEST_SIDE / max(width, height)
+        DOTS_PER_INCH, (MAX_PIXELS / (width * height)) ** 0.5, MAX_SIDE_PIXELS / max(width, height)
     )
     with paper_style():
         # Matplotlib would declare any font TrueType, and PDF readers reject one that is not.
