@@ -12,14 +12,16 @@ from vistax.cascade.descent import Cascade, thresholds
 from vistax.cascade.first_split import FirstSplit
 from vistax.cascade.leakage import leakage_curve
 from vistax.cascade.levels import Level, fit_level, sides_of
-from vistax.classify.methods import make_engine
-from vistax.classify.model import Model, predict
-from vistax.classify.svm import Learner
+from vistax.classify.flat import Flat
+from vistax.classify.model import Model
+from vistax.classify.scoring.panels import Panels
+from vistax.classify.svm import Svm
+from vistax.classify.training_set import make_engine
 from vistax.match.intersection import match
 from vistax.taxonomy.tree import Tree
 
 TRAIN, LABELS = histograms(8, 40)
-TEST, TRUTH = histograms(8, 140, draw=1)  # over one batch
+TEST, TRUTH = histograms(8, 140, draw=1)
 ROWS = np.arange(len(TRAIN))
 TEST_KERNEL = intersections(TEST, TRAIN)
 SHAPES = {
@@ -49,7 +51,7 @@ def engine_of(training, kind="intersection"):
 
 
 def train(tree, vectors, labels, depth):
-    learner, rng = Learner(match(vectors, vectors), SVM), np.random.default_rng(0)
+    learner, rng = Svm(match(vectors, vectors), SVM), np.random.default_rng(0)
     levels = []
     for k in range(depth):
         level = fit_level(learner, labels, tree, k + 1, levels[-1] if k else None, rng)
@@ -135,8 +137,7 @@ def test_costs_match_a_count_by_hand():
 def test_leakage_zero_is_the_flat_classifier_exactly(shape):
     cascade, levels, flat = trained(shape)
     rows, answers = leakage_curve(cascade, levels, [0, 1], TEST, TRUTH, kernel_terms=True)
-    engine = engine_of(TRAIN)
-    expected = predict(engine, engine.compile(flat), TEST)
+    expected = Flat(engine_of(TRAIN), flat).classify(TEST).best
     assert [(row["depth"], row["leakage"]) for row in rows] == [
         (depth, leakage) for depth in (1, 2, 3) for leakage in (0, 1)
     ]
@@ -190,7 +191,7 @@ def test_a_threshold_is_a_quantile_of_the_images_that_arrive():
 
 def test_branch_scores_are_held_out():
     """An SVM separates its own training images under any labels, and held-out ones not at all."""
-    learner, rng = Learner(match(TRAIN, TRAIN), SVM | {"branch_c": 100}), np.random.default_rng(0)
+    learner, rng = Svm(match(TRAIN, TRAIN), SVM | {"branch_c": 100}), np.random.default_rng(0)
     labels = rng.permutation(LABELS)
     branch = fit_branch(learner, ROWS, labels, labels % 2, rng)
     assert np.mean(decide(learner.scores(branch.model, ROWS))[0] == labels % 2) > 0.9
@@ -231,3 +232,52 @@ def test_tiny_training_sets_and_levels_below_the_leaves_work(shape, ntrain):
         answers = cascade.classify(vectors, needed)
         assert np.mean(answers.categories == labels) > 0.7
     assert (answers.nodes == answers.categories).all()
+
+
+@given(st.sampled_from(list(SHAPES)), st.integers(1, 3), st.floats(0, 1))
+def test_one_trace_gives_the_answers_at_any_depth_and_leakage(shape, depth, leakage):
+    cascade, levels, _ = trained(shape)
+    needed = thresholds(cascade.tree, levels[:depth], leakage)
+    traced, walked = cascade.trace(TEST[::4]).answers(needed), cascade.classify(TEST[::4], needed)
+    np.testing.assert_array_equal(traced, walked)
+
+
+def test_images_in_several_batches_keep_their_order(monkeypatch):
+    cascade, levels, _ = trained("unbalanced")
+    needed = thresholds(cascade.tree, levels, 0.7)
+    together = cascade.classify(TEST, needed)
+    monkeypatch.setattr(cascade, "batch_size", 500)
+    assert list(map(len, cascade.batches(TEST))) == [374, 373, 373]
+    np.testing.assert_array_equal(cascade.classify(TEST, needed), together)
+    np.testing.assert_array_equal(cascade.trace(TEST).answers(needed), together)
+
+
+@each_shape
+def test_shared_timings_add_up_to_each_cascade_s_whole_work(shape, monkeypatch):
+    """On a clock that ticks once for each classifier that is evaluated, and 5 times to encode."""
+    cascade, levels, _ = trained(shape)
+    ticks, scores, encode = [0], Panels.scores, cascade.engine.encode
+
+    def counted_scores(panels, codes, images):
+        ticks[0] += 1e-6 * len(images) * len(panels.bias)
+        return scores(panels, codes, images)
+
+    def counted_encode(vectors):
+        ticks[0] += 1e-6 * len(vectors) * 5
+        return encode(vectors)
+
+    monkeypatch.setattr(Panels, "scores", counted_scores)
+    monkeypatch.setattr(cascade.engine, "encode", counted_encode)
+    monkeypatch.setattr(cascade, "batch_size", 500)
+    monkeypatch.setattr("time.thread_time", lambda: ticks[0])
+    rows, _ = leakage_curve(cascade, levels, [0, 0.4, 1], TEST, TRUTH, kernel_terms=True)
+    for row in rows:
+        expected = 5 + row["classifiers_per_image"]
+        assert 1e6 / row["images_per_second"] == pytest.approx(expected, abs=1e-3)
+        assert 1e6 / row["flat_images_per_second"] == pytest.approx(5 + 8, abs=1e-3)
+
+
+def test_leakage_zero_alone_is_timed():
+    cascade, levels, _ = trained("balanced")
+    rows, _ = leakage_curve(cascade, levels, [0], TEST, TRUTH, kernel_terms=True)
+    assert all(row["images_per_second"] == row["flat_images_per_second"] > 0 for row in rows)

@@ -42,7 +42,7 @@ class FirstSplit:
                 }
 
     def histogram(self) -> Iterator[dict[str, Any]]:
-        """Each true group's margins. With over two groups, a margin is negative when wrong."""
+        """Each true group's margins. With more than two groups, a wrong turn's is negative."""
         margins = self.scores[:, 0]
         if self.scores.shape[1] > 1:
             margins = np.where(self.sides == self.true_sides, 1, -1) * self.confidence

@@ -1,7 +1,6 @@
 """A cascade's accuracy and cost on test images, at each depth and leakage."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -9,8 +8,8 @@ import numpy as np
 
 from vistax.cascade.descent import Cascade, thresholds
 from vistax.cascade.levels import Level
+from vistax.cascade.speed import measure_speeds
 from vistax.classify.metrics import accuracy
-from vistax.classify.scoring.timing import timed
 
 
 def leakage_curve(
@@ -26,32 +25,30 @@ def leakage_curve(
     Flat is timed here too, so that a speed-up compares like with like on an uneven cluster.
     `kernel_terms` says whether the models' terms are kernel comparisons.
     """
-    points = list(product(range(1, len(levels) + 1), leakages))
-    needs = {
-        (depth, leakage): thresholds(cascade.tree, levels[:depth], leakage)
-        for depth, leakage in points
-        if leakage > 0
-    }
-    contenders = [partial(cascade.classify, needed=needed) for needed in ({}, *needs.values())]
-    flat, *others = timed(contenders, vectors)
-    measured = dict(zip(needs, others, strict=True))
+    paths = cascade.trace(vectors)
+    flat_accuracy = round(accuracy(truth, paths.answers({}).categories), 6)
+    # At leakage 0 no branch is asked: the cascade is flat, and has its speed.
+    needs = {leakage: thresholds(cascade.tree, levels, leakage) for leakage in leakages if leakage}
+    flat_speed, measured = measure_speeds(cascade, list(needs.values()), vectors)
+    speeds = dict(zip(needs, measured.tolist(), strict=True))
     rows, answers = [], []
-    for point in points:
-        found, speed = measured.get(point, flat)  # at leakage 0 no branch is asked: it is flat
-        cost = cascade.cost(found, needs.get(point, {}))
+    for depth, leakage in product(range(1, len(levels) + 1), leakages):
+        needed = thresholds(cascade.tree, levels[:depth], leakage)
+        found = paths.answers(needed)
+        cost = cascade.cost(found, needed)
         answers.append(found.categories)
         rows.append(
             {
-                "depth": point[0],
-                "leakage": point[1],
+                "depth": depth,
+                "leakage": leakage,
                 "realised_leakage": round(cost["realised_leakage"], 6),
                 "accuracy": round(accuracy(truth, found.categories), 6),
                 "classifiers_per_image": round(cost["classifiers_per_image"], 4),
                 "kernels_per_image": round(cost["terms_per_image"] * kernel_terms, 4),
-                "images_per_second": speed,
+                "images_per_second": speeds[leakage][depth - 1] if leakage else flat_speed,
                 "categories": len(cascade.tree.names),
-                "flat_accuracy": round(accuracy(truth, flat[0].categories), 6),
-                "flat_images_per_second": flat[1],
+                "flat_accuracy": flat_accuracy,
+                "flat_images_per_second": flat_speed,
             }
         )
     return rows, np.array(answers, np.int32)

@@ -17,8 +17,8 @@ class Level(NamedTuple):
 
     branches: dict[int, Model]  # by node at depth k - 1
     classifiers: dict[int, Model]  # by node at depth k, over its categories in sorted order
-    # Where each training image gets to at leakage 1, and the confidence of its last step. No
-    # step is judged by a classifier that was trained on that image.
+    # The node that each training image reaches at leakage 1, and the confidence of its last step.
+    # Each step comes from a classifier that was not trained on that image.
     reached: np.ndarray
     confidence: np.ndarray
 

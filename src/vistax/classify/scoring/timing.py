@@ -13,7 +13,7 @@ from vistax.seeds import generator
 Result = TypeVar("Result")
 TIMED_IMAGES = 4 * BATCH
 ROUNDS = 3
-LONGEST_SECONDS = 30  # after which no further round starts
+MAX_SECONDS = 30  # after which no further round starts
 
 
 def timed(
@@ -24,14 +24,19 @@ def timed(
     return list(zip(results, speeds(contenders, vectors), strict=True))
 
 
+def shuffled_sample(vectors: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` of the vectors. In order of category, a batch would visit less of a tree."""
+    return vectors[generator("timing").permutation(len(vectors))[:count]]
+
+
 def speeds(
     contenders: Sequence[Callable[[np.ndarray], object]], vectors: np.ndarray
 ) -> list[float]:
-    """The timing is on a shuffled sample: in order of category, a batch would visit less of a tree.
+    """Each contender's images per second, from its best time on each batch of a sample.
 
     Contenders take turns batch by batch, so that a busy spell on the machine slows them alike.
     """
-    sample = vectors[generator("timing").permutation(len(vectors))[:TIMED_IMAGES]]
+    sample = shuffled_sample(vectors, TIMED_IMAGES)
     parts = list(batches(sample))
     best = np.full((len(contenders), len(parts)), np.inf)
     begun = time.thread_time()
@@ -41,6 +46,6 @@ def speeds(
             start = time.thread_time()
             contenders[number](parts[part])
             best[number, part] = min(best[number, part], time.thread_time() - start)
-        if time.thread_time() - begun > LONGEST_SECONDS:
+        if time.thread_time() - begun > MAX_SECONDS:
             break
     return np.round(len(sample) / np.maximum(best.sum(axis=1), 1e-6), 1).tolist()
