@@ -56,7 +56,9 @@ def fit_gate(
 def multiclass(objects: TrainingSet, clutter: Clutter, rng: np.random.Generator) -> Detector:
     """Clutter is one more category, and the score is the best other category's lead over it."""
     both = _with_clutter(objects, clutter)
-    model, engine = both.fit(rng), both.engine()
+    # Not `both.fit`, which would even out the extra clutter whose effect is being measured.
+    model = both.learner.fit(np.arange(len(both.images)), both.images.labels, rng)
+    engine = both.engine()
     scorer = engine.compile(model)
 
     def scores(vectors: np.ndarray) -> np.ndarray:
