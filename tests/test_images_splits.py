@@ -102,6 +102,7 @@ def test_one_of_identical_files_is_kept_and_the_rest_accounted_for():
     assert skipped[0] == {"path": "cat/x - Copy.jpg", "reason": "identical to cat/x.jpg"}
     assert "two categories, cat and dog" in skipped[1]["reason"]
     assert summary(used, skipped) == (
-        "Used 2 images in 2 categories.\nSkipped 4 files (2 unreadable, 1 identical to another, "
+        "The collection has 2 usable images in 2 categories.\n"
+        "Skipped 4 files (2 unreadable, 1 identical to another, "
         "1 filed under two categories): see results/skipped.tsv."
     )
