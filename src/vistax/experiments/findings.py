@@ -103,7 +103,8 @@ def _flat(tables: Tables) -> Iterator[str]:
 def _cascade(tables: Tables) -> Iterator[str]:
     rows = _learned(_largest(read_frame(tables["leakage_curve"], ["method"])))
     rows = rows.assign(speed=rows["images_per_second"] / rows["flat_images_per_second"])
-    points = rows[rows["leakage"] > 0].groupby(["method", "depth", "leakage"]).mean().reset_index()
+    by_setting = rows[rows["leakage"] > 0].groupby(["method", "depth", "leakage"])
+    points = by_setting.mean(numeric_only=True).reset_index()
     if points.empty:
         return
 
