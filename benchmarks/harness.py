@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -27,6 +26,7 @@ class Bench:
     data: Path | None  # None: the demo stands in for every collection
     work: Path  # kept if the user named it
     scratch: Path  # never kept
+    against: Path | None = None  # a checkout of another version, for those that compare with one
 
     def title(self, collection: str) -> str:
         return TITLES[collection] if self.data else "synthetic demo"
@@ -61,10 +61,13 @@ def started(description: str) -> Iterator[Bench]:
     """Read the command line, and hold this process to one thread."""
     parser = argparse.ArgumentParser(description=description)
     add_arguments(parser)
+    parser.add_argument(
+        "--against", type=lambda path: Path(path).absolute(), help="a checkout of another version"
+    )
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         work = (given.work or Path(scratch)).absolute()
-        yield Bench(given.data and given.data.absolute(), work, Path(scratch))
+        yield Bench(given.data and given.data.absolute(), work, Path(scratch), given.against)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,19 +77,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--work", type=Path, help="keep workflow runs here, to share and resume")
 
 
-def snakemake(folder: Path, *targets: str, cores: object = None, **config: object) -> float:
+def snakemake(
+    folder: Path,
+    *targets: str,
+    cores: object = None,
+    checkout: Path | None = None,
+    **config: object,
+) -> float:
     """Make these files under results/, and return the CPU seconds of Snakemake and its jobs."""
     cores = cores or os.environ.get("BENCH_CORES", "all")
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "-d", folder]
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        (checkout or ROOT) / "Snakefile",
+        "-d",
+        folder,
+    ]
     command += ["--cores", cores, *(f"results/{target}" for target in targets)]
     if config:
         command += ["--config", *(f"{key}={value}" for key, value in config.items())]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr[-3000:])
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    env = os.environ | ({"PYTHONPATH": str(checkout / "src")} if checkout else {})
+    with tempfile.TemporaryFile("w+") as said:
+        process = subprocess.Popen(list(map(str, command)), stdout=said, stderr=said, env=env)
+        _, status, usage = os.wait4(process.pid, 0)  # this run's own time, among several at once
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            said.seek(0)
+            sys.exit(said.read()[-3000:])
+    return usage.ru_utime + usage.ru_stime
 
 
 def timed(function: Callable, *arguments: object) -> tuple[float, object]:

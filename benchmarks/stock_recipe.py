@@ -64,6 +64,13 @@ def library(train, labels, test):
     return Flat(engine, model).classify(new).best
 
 
+def workflow(folder, images, checkout=None):
+    """Its CPU seconds and its accuracy."""
+    target = "flat_accuracy.tsv"
+    seconds = snakemake(folder, target, cores=1, checkout=checkout, images=images, ntrain=NTRAIN)
+    return seconds, float(read_table(folder / "results" / target)[0]["accuracy"])
+
+
 def main(bench):
     categories = bench.categories("caltech101")
     images, work = bench.scratch / "subset", bench.scratch / "run"
@@ -74,9 +81,10 @@ def main(bench):
     few = [path for files in list(categories.values())[:2] for path in files[:3]]
     library(few, np.repeat([0, 1], 3), few)  # Numba compiles once, and keeps the code on disk
 
-    seconds = snakemake(work, "flat_accuracy.tsv", cores=1, images=images, ntrain=NTRAIN)
-    score = float(read_table(work / "results/flat_accuracy.tsv")[0]["accuracy"])
-    found = {"vistax, the workflow": (seconds, score)}
+    found = {"vistax, the workflow": workflow(work, images)}
+    if bench.against:
+        other = workflow(bench.scratch / "other", images, bench.against)
+        found["the other version's workflow"] = other
     train = Dataset.read(work / f"results/splits/split0/train{NTRAIN}.tsv")
     test = train.read_test(work / "results/splits/split0/test.tsv")
     for name, recipe in (("vistax, the library", library), ("stock recipe", stock_recipe)):

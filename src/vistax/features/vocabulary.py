@@ -12,6 +12,7 @@ from vistax.features.sift import LENGTH, descriptor_maps
 
 SAMPLES_PER_WORD = 250
 ITERATIONS = 25
+BLOCK = 384  # descriptors whose distances to the words fit in the cache
 
 
 def learn(
@@ -62,6 +63,11 @@ def learn_words(samples: np.ndarray, words: int, rng: np.random.Generator) -> np
 
 def nearest_words(descriptors: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """(...,) the index of the nearest centre to each of (..., length) descriptors."""
-    closeness = descriptors.reshape(-1, centres.shape[1]) @ centres.T
-    closeness -= 0.5 * np.einsum("ij,ij->i", centres, centres)
-    return closeness.argmax(axis=1).reshape(descriptors.shape[:-1])
+    rows = descriptors.reshape(-1, centres.shape[1])
+    half_squares = 0.5 * np.einsum("ij,ij->i", centres, centres)
+    nearest = np.empty(len(rows), np.intp)
+    for start in range(0, len(rows), BLOCK):
+        closeness = rows[start : start + BLOCK] @ centres.T
+        closeness -= half_squares
+        closeness.argmax(axis=1, out=nearest[start : start + BLOCK])
+    return nearest.reshape(descriptors.shape[:-1])
