@@ -1,35 +1,73 @@
 # vistax settings, at their defaults. --configfile and --config override them.
 
-# ---- Images ----
+# ---- The settings that most people need ----
 
-# A folder with one subfolder per category, or a CSV or TSV table of paths and labels. Unset:
-# `download`, or else the synthetic demo.
+# A folder with one subfolder per category, or a table of paths and labels. Unset: the `download`,
+# or else the synthetic demo.
 images: null
-
-# An archive to fetch into `resources/NAME`: its `name`, `url`, `md5`, and the `folder` within it
-# that holds the categories. The presets set this.
-download: null
 
 # Categories to leave out, such as `[Faces_easy, tmp]`.
 exclude: []
-
-# The background category, which is not classified. Unset: `BACKGROUND_Google` or `257.clutter`,
-# where present.
-clutter: null
 
 # Which folders are the categories, where they are nested as in `Canidae/fox/`: those at the `top`,
 # or the `deepest`. The folders above the deepest are then the `given_tree`.
 category_level: top
 
-# Leave out the categories that are too small for `ntrain`, instead of stopping.
+# The heading of a column that names each image's patient, specimen or burst. The images of one such
+# group stay on one side of every split and fold.
+group_column: null
+
+# How an image becomes a vector: `spm`, `lab_spm`, `vlad`, `dinov2`, another encoder (`owner/model`
+# or `./folder`), `precomputed`, a baseline from docs/features.md, or a sum such as
+# `spm@1+dinov2@3`.
+features: spm
+
+# Your own vectors, for `features: precomputed`: an `.npy` matrix with a row for each image, or an
+# `.npz` with `vectors`, `labels`, and optionally `names` and `split`.
+vectors: null
+
+# Training images per category: a number, a list, or `all`. With `all` the model learns from every
+# image, and figures test on a fifth of each category. Unset: `all` for your own images or vectors,
+# and 10 for the demo or a download.
+ntrain: []
+
+# How many times the whole experiment is repeated, each on another random split.
+splits: 1
+
+# `svm` (one SVM for each category), `cosine` (for embeddings, such as `dinov2`'s), `lda` (for large
+# collections), `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for
+# embeddings, unless a setting of the SVM's is changed. Otherwise it takes `svm` up to 20,000
+# training images, and then `lda`.
+classifier: auto
+
+# Your own taxonomy, such as genera and families: a Newick file, or a table of categories and their
+# groups. It is the method `given`, and the model's answers use its names.
+given_tree: null
+
+# Draw the taxonomy of these categories alone, such as `[cat, dog, fox]`. Their affinities still
+# come from training on all categories.
+subset: []
+
+# The figures that `results/report.html` shows beside the main job's, such as `[per_category,
+# duplicates]`. `all` is the eight of docs/experiments.md.
+experiments: []
+
+# ---- Images ----
+
+# An archive to fetch into `resources/NAME`: its `name`, `url`, `md5`, and the `folder` within it
+# that holds the categories. The presets set this.
+download: null
+
+# The background category, which is not classified. Unset: `BACKGROUND_Google` or `257.clutter`,
+# where present.
+clutter: null
+
+# Where `ntrain` is a number, leave out the categories that have too few images for it, instead of
+# stopping.
 drop_small: false
 
 # The heading of the table's labels. Unset: `label`, `category`, `class` or the like.
 label_column: null
-
-# The heading of a column that names each image's patient, specimen or burst. The images of one such
-# group stay on one side of every split and fold.
-group_column: null
 
 # Edges that cut numeric labels into classes, such as `[3.5, 4, 4.5]` for ratings. An edge belongs
 # to the class below it.
@@ -37,30 +75,18 @@ label_bins: []
 
 # ---- Protocol ----
 
-# Training images per category: a number, a list, or `all`. With `all` the model learns from every
-# image, and figures test on a fifth of each category. Unset: `all` for your own images or vectors,
-# and 10 for the demo or a download.
-ntrain: []
-
 # The most test images per category; `null` for no limit. `auto` is 25, and no limit with
 # `ntrain=all`.
 ntest: auto
-
-# How many times the whole experiment is repeated, each on another random split.
-splits: 1
 
 # The source of every random draw.
 seed: 0
 
 # ---- Features ----
 
-# How an image becomes a vector: `spm`, `lab_spm`, `vlad`, `dinov2`, another encoder (`owner/model`
-# or `./folder`), `precomputed`, a baseline from docs/features.md, or a sum such as
-# `spm@1+dinov2@3`.
-features: spm
-
-# The SVM's kernel: `auto` for the feature's own, `intersection`, `chi_squared`, `bhattacharyya`,
-# `linear`, `emd` for colours, or a metric of SciPy's such as `cityblock`.
+# How the SVM compares two vectors (its kernel): `auto` for the feature's own, `intersection`,
+# `chi_squared`, `bhattacharyya`, `linear`, `emd` for colours, or a metric of SciPy's such as
+# `cityblock`.
 match: auto
 
 # Larger images are shrunk until their longer side has this many pixels. Pretrained networks and
@@ -109,13 +135,9 @@ fragment_reach: 2
 # The patches from which fragments are chosen.
 fragment_candidates: 10000
 
-# A pretrained network's arithmetic: `float32`, `bfloat16`, `int8`, or `auto`: `bfloat16` where the
-# processor has it, and else `int8` for `dinov2` on x86.
+# A pretrained network's arithmetic: `float32`, `bfloat16` or `int8`. `auto` is `int8` for `dinov2`
+# on a CPU, and else `bfloat16` where the processor has it.
 precision: auto
-
-# For `precomputed`: an `.npy` matrix with a row for each image, or an `.npz` with `vectors`,
-# `labels`, and optionally `names` and `split`.
-vectors: null
 
 # The labels of `vectors`, if their file has none: one on each line, a table, or an `.npy`.
 labels: null
@@ -132,24 +154,21 @@ compare_classifiers: []
 
 # ---- Classifiers ----
 
-# `svm` (one-vs-all on the match matrix), `cosine` (for embeddings), `lda` (for large collections),
-# `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for embeddings, and for
-# other features `svm` up to 20,000 training images, then `lda`.
-classifier: auto
-
 # The penalty C of the one-vs-all SVMs.
 svm_c: 10.0
 
 # The penalty C of the SVMs that choose a branch.
 branch_c: 3.0
 
-# One-vs-all SVMs take their negatives from one shared random subset of this size.
+# The share of the other categories' training images that each category's SVM learns against. All
+# the SVMs use one random subset.
 train_fraction: 1.0
 
 # Support vectors are dropped when their weight is below this share of the largest.
 strip: 0.0001
 
-# Score test images by matching them with every support vector, instead of through tables.
+# Score test images by matching them with every support vector. This is slower than the lookup
+# tables that are used otherwise, which interpolate.
 exact: false
 
 # The linear classifiers learn along at most this many principal axes.
@@ -161,45 +180,47 @@ shrinkage: auto
 # The penalty C of `logistic`, on coordinates scaled to unit spread.
 logistic_c: 100.0
 
-# The stumps that `adaboost` adds up.
+# How many stumps (decisions on a single entry of the vector) `adaboost` adds up.
 boost_rounds: 5000
 
 # ---- Confusion and groups ----
 
-# Confusion trials, each one job.
+# How many trials measure which categories are confused. Each is one job, which trains a classifier
+# on a few training images and scores a few others.
 trials: 10
 
 # Training images per category that a trial holds out.
 nver: 2
 
-# Training images per category that a trial drops. Unset: all but `nver` and 5 to train on.
+# Training images per category that a trial does not use. Unset: a trial trains on 5, holds out
+# `nver`, and skips the rest.
 nskip: null
 
-# What groups are made from: the `rank` of the held-out images' wrong answers, their mean `scores`
-# or `probability`, one forced `guess`, plain `confusion`, or a `kernel` percentile.
+# How the trials become the resemblance of two categories: by the `rank` of the held-out images'
+# wrong answers, their mean `scores` or `probability`, the best wrong `guess`, or plain `confusion`.
+# `kernel` runs no trials, and uses the matches between the categories' images.
 affinity: rank
 
-# The percentile for `affinity: kernel`.
+# With `affinity: kernel`, the resemblance of two categories is this percentile of the matches
+# between their images.
 kernel_percentile: 75.0
 
-# The trees to compare: any of `random`, `montecarlo`, `spectral`, `nj`, `upgma`, `fitch`, `kitsch`,
-# `affinity_propagation` and `given`.
+# The ways of building a tree that the figures compare: any of `random`, `montecarlo`, `spectral`,
+# `nj`, `upgma`, `fitch`, `kitsch`, `affinity_propagation` and `given`.
 methods: [random, montecarlo, spectral, upgma]
 
 # Groups at each node of `random`, `montecarlo` and `spectral`: 2 or more, or `auto`, with which
 # `spectral` chooses at each node.
 branches: 2
 
-# `montecarlo` and `spectral` run new trials at each node, instead of cutting its matrix out of the
-# full one.
+# `montecarlo` and `spectral` run new trials among each node's own categories, instead of taking
+# their part of the affinity of all categories.
 reestimate: false
-
-# For the method `given`: a Newick file, or a table of categories and their groups.
-given_tree: null
 
 # ---- Phylogenetic trees ----
 
-# How affinity becomes distance: `profile`, `correlation`, `log` or `linear`.
+# How the affinity becomes the distances that trees such as `upgma` and `nj` are built from:
+# `profile`, `correlation`, `log` or `linear`.
 distance: correlation
 
 # Distances are raised to this power.
@@ -222,22 +243,22 @@ phylip_subreplicates: false
 
 # ---- The taxonomy ----
 
-# Trees from resampled trials that give branches their support: a number, or `auto` for 30, and
-# fewer where PHYLIP would need over ten minutes for them.
+# How many further trees are built from resampled trials, to measure each group's support. `auto` is
+# 30, and fewer where PHYLIP would need over ten minutes for them.
 replicates: auto
 
-# Draw the taxonomy of these categories alone, cut from the matrix of all of them.
-subset: []
-
-# A table of categories and their groups, for `results/taxonomy/agreement.tsv`.
+# A table of categories and their known groups, against which `results/taxonomy/agreement.tsv`
+# scores the learned trees.
 reference_groups: null
 
 # ---- The cascade ----
 
-# Levels of the tree that the cascade uses. Every depth up to this one is reported.
+# How many levels of the tree the cascade may send an image down. Every depth up to this one is
+# reported.
 depth: 4
 
-# The fractions of a node's images that it passes down.
+# The leakages to measure. A leakage is the share of the images at a fork that it passes down to a
+# branch; it classifies the others itself.
 leakage: [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
 
 # ---- The search and the saved model ----
@@ -251,10 +272,6 @@ keep: 0.99
 search_tree: null
 
 # ---- Experiments and the report ----
-
-# The figures that `results/report.html` shows beside the main job's, such as `[per_category,
-# duplicates]`. `all` is the eight of docs/experiments.md.
-experiments: []
 
 # The method whose taxonomy the report shows. Unset: the model's (`search_tree`).
 report_taxonomy: null
@@ -274,11 +291,12 @@ ncat_leakage: 0.8
 # The categories that `generality` shows, in order. Unset: the six most confused pairs.
 look_alikes: []
 
-# The most clutter images that a detector trains on, and the most objects that the two-class one
-# does.
+# The most clutter images that a detector of objects trains on. The two-class detector also trains
+# on at most this many objects.
 interest_images: 512
 
-# Put the two-class detector in front of the saved model, which can then answer "clutter".
+# Put a detector of objects against clutter (the two-class detector) in front of the saved model,
+# which can then answer "clutter".
 clutter_gate: false
 
 # The penalty C of the two-class detector, where the classifier is `svm`.
@@ -287,8 +305,9 @@ gate_c: 1.0
 # The two-class detector's threshold passes this share of held-out training objects.
 gate_passes: 0.95
 
-# The lowest match at which two images are twins, in the splits and in `duplicates.tsv`. Unset: 0.8
-# for cropped pictures and 0.65 for whole ones; vectors must be as good as equal.
+# How alike two images must be, from 0 to 1, to count as twins: copies of one picture, which stay on
+# one side of every split. Unset: 0.65 for whole pictures and 0.8 for cropped ones; vectors without
+# pictures must be as good as equal.
 duplicate_match: null
 
 # ---- Other views of the collection ----
@@ -310,16 +329,16 @@ fragment_object: car_side
 # Levels of the tree under `results/unsupervised/`, the root included.
 tax_levels: 3
 
-# Topics, which all nodes share.
+# How many topics (distributions of visual words) the tree's nodes share.
 tax_topics: 30
 
 # The most SIFT patches taken from an image. Half are fitted, and half held out.
 tax_detections: 500
 
-# The most images that chains learn from. The others are folded in.
+# The most images that the tree is learned from. The others are placed in the finished tree.
 tax_images: 2000
 
-# Gibbs sweeps in each chain.
+# Gibbs sweeps in each chain. A chain is one run of the sampler that learns the tree.
 tax_sweeps: 300
 
 # How chains start: `greedy`, `random`, or both.
@@ -328,10 +347,10 @@ tax_starts: [greedy, random]
 # Chains from each kind of start, each one job.
 tax_chains: 2
 
-# The prior weight of a new branch. More gives more nodes.
+# The prior weight of a new branch. A larger value gives more nodes.
 tax_gamma: 0.01
 
-# The Dirichlet prior on a node's mixture of topics. Less gives more nodes.
+# The Dirichlet prior on a node's mixture of topics. A smaller value gives more nodes.
 tax_alpha: 1.0
 
 # The Dirichlet prior on a topic's words.

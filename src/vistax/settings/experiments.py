@@ -49,17 +49,19 @@ class Experiments(Section):
     look_alikes: Annotated[Names, Field(max_length=60), Distinct] = []
     """The categories that `generality` shows, in order. Unset: the six most confused pairs."""
     interest_images: Annotated[int, Field(ge=2, le=10_000), Numeric] = 512
-    """The most clutter images that a detector trains on, and the most objects that the two-class
-    one does."""
+    """The most clutter images that a detector of objects trains on. The two-class detector also
+    trains on at most this many objects."""
     clutter_gate: bool = False
-    """Put the two-class detector in front of the saved model, which can then answer "clutter"."""
+    """Put a detector of objects against clutter (the two-class detector) in front of the saved
+    model, which can then answer "clutter"."""
     gate_c: Positive = 1.0
     """The penalty C of the two-class detector, where the classifier is `svm`."""
     gate_passes: Share = 0.95
     """The two-class detector's threshold passes this share of held-out training objects."""
     duplicate_match: Annotated[Share | None, Nullable] = None
-    """The lowest match at which two images are twins, in the splits and in `duplicates.tsv`.
-    Unset: 0.8 for cropped pictures and 0.65 for whole ones; vectors must be as good as equal."""
+    """How alike two images must be, from 0 to 1, to count as twins: copies of one picture, which
+    stay on one side of every split. Unset: 0.65 for whole pictures and 0.8 for cropped ones;
+    vectors without pictures must be as good as equal."""
 
     @staticmethod
     def check_together(settings: Any) -> None:

@@ -60,8 +60,9 @@ class Features(Section):
     (`owner/model` or `./folder`), `precomputed`, a baseline from docs/features.md, or a sum such
     as `spm@1+dinov2@3`."""
     match: Annotated[str, one_of(CHOICES), BeforeValidator(_offered)] = "auto"
-    """The SVM's kernel: `auto` for the feature's own, `intersection`, `chi_squared`,
-    `bhattacharyya`, `linear`, `emd` for colours, or a metric of SciPy's such as `cityblock`."""
+    """How the SVM compares two vectors (its kernel): `auto` for the feature's own, `intersection`,
+    `chi_squared`, `bhattacharyya`, `linear`, `emd` for colours, or a metric of SciPy's such as
+    `cityblock`."""
     max_side: int = _option("max_side")
     """Larger images are shrunk until their longer side has this many pixels. Pretrained networks
     and `fragments` have sizes of their own."""
@@ -94,11 +95,11 @@ class Features(Section):
     fragment_candidates: Integer = _option("fragment_candidates")
     """The patches from which fragments are chosen."""
     precision: Annotated[str, one_of(PRECISIONS)] = PRECISIONS[0]
-    """A pretrained network's arithmetic: `float32`, `bfloat16`, `int8`, or `auto`: `bfloat16`
-    where the processor has it, and else `int8` for `dinov2` on x86."""
+    """A pretrained network's arithmetic: `float32`, `bfloat16` or `int8`. `auto` is `int8` for
+    `dinov2` on a CPU, and else `bfloat16` where the processor has it."""
     vectors: OptionalText = None
-    """For `precomputed`: an `.npy` matrix with a row for each image, or an `.npz` with `vectors`,
-    `labels`, and optionally `names` and `split`."""
+    """Your own vectors, for `features: precomputed`: an `.npy` matrix with a row for each image, or
+    an `.npz` with `vectors`, `labels`, and optionally `names` and `split`."""
     labels: OptionalText = None
     """The labels of `vectors`, if their file has none: one on each line, a table, or an `.npy`."""
     normalise: bool = True

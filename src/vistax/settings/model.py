@@ -49,8 +49,8 @@ class Collection(Section):
     """Images"""
 
     images: OptionalText = None
-    """A folder with one subfolder per category, or a CSV or TSV table of paths and labels.
-    Unset: `download`, or else the synthetic demo."""
+    """A folder with one subfolder per category, or a table of paths and labels. Unset: the
+    `download`, or else the synthetic demo."""
     download: Annotated[Download | None, Nullable] = None
     """An archive to fetch into `resources/NAME`: its `name`, `url`, `md5`, and the `folder`
     within it that holds the categories. The presets set this."""
@@ -63,7 +63,8 @@ class Collection(Section):
     """Which folders are the categories, where they are nested as in `Canidae/fox/`: those at the
     `top`, or the `deepest`. The folders above the deepest are then the `given_tree`."""
     drop_small: bool = False
-    """Leave out the categories that are too small for `ntrain`, instead of stopping."""
+    """Where `ntrain` is a number, leave out the categories that have too few images for it, instead
+    of stopping."""
     label_column: OptionalText = None
     """The heading of the table's labels. Unset: `label`, `category`, `class` or the like."""
     group_column: OptionalText = None
@@ -105,19 +106,22 @@ class Classifiers(Section):
     """Classifiers"""
 
     classifier: Annotated[str, one_of(["auto", *CLASSIFIERS])] = "auto"
-    """`svm` (one-vs-all on the match matrix), `cosine` (for embeddings), `lda` (for large
-    collections), `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for
-    embeddings, and for other features `svm` up to 20,000 training images, then `lda`."""
+    """`svm` (one SVM for each category), `cosine` (for embeddings, such as `dinov2`'s), `lda` (for
+    large collections), `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for
+    embeddings, unless a setting of the SVM's is changed. Otherwise it takes `svm` up to 20,000
+    training images, and then `lda`."""
     svm_c: Positive = 10.0
     """The penalty C of the one-vs-all SVMs."""
     branch_c: Positive = 3.0
     """The penalty C of the SVMs that choose a branch."""
     train_fraction: Annotated[Positive, Field(le=1)] = 1.0
-    """One-vs-all SVMs take their negatives from one shared random subset of this size."""
+    """The share of the other categories' training images that each category's SVM learns against.
+    All the SVMs use one random subset."""
     strip: Annotated[Fraction, Field(lt=1)] = 0.0001
     """Support vectors are dropped when their weight is below this share of the largest."""
     exact: bool = False
-    """Score test images by matching them with every support vector, instead of through tables."""
+    """Score test images by matching them with every support vector. This is slower than the lookup
+    tables that are used otherwise, which interpolate."""
     dimensions: Count = 1024
     """The linear classifiers learn along at most this many principal axes."""
     shrinkage: Fraction | Literal["auto"] = "auto"
@@ -125,39 +129,44 @@ class Classifiers(Section):
     logistic_c: Annotated[Positive, Field(le=1e6)] = 100.0
     """The penalty C of `logistic`, on coordinates scaled to unit spread."""
     boost_rounds: Annotated[Count, Field(le=20_000)] = 5000
-    """The stumps that `adaboost` adds up."""
+    """How many stumps (decisions on a single entry of the vector) `adaboost` adds up."""
 
 
 class Grouping(Section):
     """Confusion and groups"""
 
     trials: Count = 10
-    """Confusion trials, each one job."""
+    """How many trials measure which categories are confused. Each is one job, which trains a
+    classifier on a few training images and scores a few others."""
     nver: Count = 2
     """Training images per category that a trial holds out."""
     nskip: Annotated[Whole | None, Nullable] = None
-    """Training images per category that a trial drops. Unset: all but `nver` and 5 to train on."""
+    """Training images per category that a trial does not use. Unset: a trial trains on 5, holds out
+    `nver`, and skips the rest."""
     affinity: Annotated[str, one_of(AFFINITIES)] = "rank"
-    """What groups are made from: the `rank` of the held-out images' wrong answers, their mean
-    `scores` or `probability`, one forced `guess`, plain `confusion`, or a `kernel` percentile."""
+    """How the trials become the resemblance of two categories: by the `rank` of the held-out
+    images' wrong answers, their mean `scores` or `probability`, the best wrong `guess`, or plain
+    `confusion`. `kernel` runs no trials, and uses the matches between the categories' images."""
     kernel_percentile: Annotated[float, Field(ge=0, le=100), Numeric] = 75.0
-    """The percentile for `affinity: kernel`."""
+    """With `affinity: kernel`, the resemblance of two categories is this percentile of the matches
+    between their images."""
     methods: Annotated[list[Annotated[str, one_of(METHODS)]], NotEmpty, Several, Distinct] = [
         "random",
         "montecarlo",
         "spectral",
         "upgma",
     ]
-    """The trees to compare: any of `random`, `montecarlo`, `spectral`, `nj`, `upgma`, `fitch`,
-    `kitsch`, `affinity_propagation` and `given`."""
+    """The ways of building a tree that the figures compare: any of `random`, `montecarlo`,
+    `spectral`, `nj`, `upgma`, `fitch`, `kitsch`, `affinity_propagation` and `given`."""
     branches: Annotated[int, Field(ge=2)] | Literal["auto"] = 2
     """Groups at each node of `random`, `montecarlo` and `spectral`: 2 or more, or `auto`, with
     which `spectral` chooses at each node."""
     reestimate: bool = False
-    """`montecarlo` and `spectral` run new trials at each node, instead of cutting its matrix out
-    of the full one."""
+    """`montecarlo` and `spectral` run new trials among each node's own categories, instead of
+    taking their part of the affinity of all categories."""
     given_tree: OptionalText = None
-    """For the method `given`: a Newick file, or a table of categories and their groups."""
+    """Your own taxonomy, such as genera and families: a Newick file, or a table of categories and
+    their groups. It is the method `given`, and the model's answers use its names."""
 
     @staticmethod
     def check_together(settings: Any) -> None:
@@ -192,7 +201,8 @@ class Phylogeny(Section):
     """Phylogenetic trees"""
 
     distance: Annotated[str, one_of(CONVERSIONS)] = DEFAULT_DISTANCE
-    """How affinity becomes distance: `profile`, `correlation`, `log` or `linear`."""
+    """How the affinity becomes the distances that trees such as `upgma` and `nj` are built from:
+    `profile`, `correlation`, `log` or `linear`."""
     distance_power: Positive = 1.0
     """Distances are raised to this power."""
     phylip_global: bool = False
@@ -211,21 +221,25 @@ class Taxonomy(Section):
     """The taxonomy"""
 
     replicates: Whole | Literal["auto"] = "auto"
-    """Trees from resampled trials that give branches their support: a number, or `auto` for 30,
-    and fewer where PHYLIP would need over ten minutes for them."""
+    """How many further trees are built from resampled trials, to measure each group's support.
+    `auto` is 30, and fewer where PHYLIP would need over ten minutes for them."""
     subset: Names = []
-    """Draw the taxonomy of these categories alone, cut from the matrix of all of them."""
+    """Draw the taxonomy of these categories alone, such as `[cat, dog, fox]`. Their affinities
+    still come from training on all categories."""
     reference_groups: OptionalText = None
-    """A table of categories and their groups, for `results/taxonomy/agreement.tsv`."""
+    """A table of categories and their known groups, against which `results/taxonomy/agreement.tsv`
+    scores the learned trees."""
 
 
 class Cascade(Section):
     """The cascade"""
 
     depth: Annotated[Count, Field(le=64)] = 4
-    """Levels of the tree that the cascade uses. Every depth up to this one is reported."""
+    """How many levels of the tree the cascade may send an image down. Every depth up to this one is
+    reported."""
     leakage: Annotated[list[Fraction], NotEmpty, Several, Ascending] = [k / 10 for k in range(11)]
-    """The fractions of a node's images that it passes down."""
+    """The leakages to measure. A leakage is the share of the images at a fork that it passes down
+    to a branch; it classifies the others itself."""
 
 
 class Computing(Section):

@@ -6,7 +6,7 @@
 import json
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import yaml
@@ -27,12 +27,25 @@ snakemake -j 8 --configfile config/presets/caltech256.yaml
 The presets `caltech101` and `caltech256` download, verify and unpack the full sets into
 `resources/`. A relative path may start from the working directory or from where the command was
 typed. A name that looks like a number needs quotes of its own: `--config "clutter='007'"`.
+
+Most people need only the first table. [The method](../docs/method.md#terms) explains the terms.
 """
+MOST_USED = (
+    *("images", "exclude", "category_level", "group_column", "features", "vectors"),
+    *("ntrain", "splits", "classifier", "given_tree", "subset", "experiments"),
+)
 
 
-def _entries(section: type) -> Iterator[tuple[str, str, str]]:
+def _sections() -> Iterator[tuple[str, Sequence[str]]]:
+    """Each heading, and the names of its settings. A setting stands under one heading."""
+    yield "The settings that most people need", MOST_USED
+    for section in SECTIONS:
+        yield str(section.__doc__), [key for key in section.__annotations__ if key not in MOST_USED]
+
+
+def _entries(names: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """Each setting's name, default as YAML, and help."""
-    for name in section.__annotations__:
+    for name in names:
         field = Settings.model_fields[name]
         default = yaml.safe_dump([field.default], default_flow_style=True, width=1000)[1:-2]
         yield name, default, " ".join((field.description or "").split())
@@ -40,9 +53,9 @@ def _entries(section: type) -> Iterator[tuple[str, str, str]]:
 
 def commented_defaults() -> str:
     lines = ["# vistax settings, at their defaults. --configfile and --config override them."]
-    for section in SECTIONS:
-        lines += ["", f"# ---- {section.__doc__} ----"]
-        for name, default, help_text in _entries(section):
+    for heading, names in _sections():
+        lines += ["", f"# ---- {heading} ----"]
+        for name, default, help_text in _entries(names):
             lines += ["", *(f"# {line}" for line in textwrap.wrap(help_text, 98))]
             lines.append(f"{name}: {default}")
     return "\n".join(lines) + "\n"
@@ -50,17 +63,9 @@ def commented_defaults() -> str:
 
 def reference_page() -> str:
     lines = [INTRODUCTION.rstrip()]
-    for section in SECTIONS:
-        lines += [
-            "",
-            f"## {section.__doc__}",
-            "",
-            "| key | default | meaning |",
-            "| --- | --- | --- |",
-        ]
-        lines += [
-            f"| `{name}` | `{default}` | {text} |" for name, default, text in _entries(section)
-        ]
+    for heading, names in _sections():
+        lines += ["", f"## {heading}", "", "| key | default | meaning |", "| --- | --- | --- |"]
+        lines += [f"| `{name}` | `{default}` | {text} |" for name, default, text in _entries(names)]
     return "\n".join(lines) + "\n"
 
 

@@ -27,13 +27,13 @@ class Unsupervised(Section):
     tax_levels: Annotated[int, Field(ge=2, le=8), Numeric] = 3
     """Levels of the tree under `results/unsupervised/`, the root included."""
     tax_topics: Annotated[int, Field(ge=2, le=200), Numeric] = 30
-    """Topics, which all nodes share."""
+    """How many topics (distributions of visual words) the tree's nodes share."""
     tax_detections: Annotated[int, Field(ge=2, le=10_000), Numeric] = 500
     """The most SIFT patches taken from an image. Half are fitted, and half held out."""
     tax_images: Annotated[int, Field(ge=4, le=10_000), Numeric] = 2000
-    """The most images that chains learn from. The others are folded in."""
+    """The most images that the tree is learned from. The others are placed in the finished tree."""
     tax_sweeps: Annotated[Count, Field(le=100_000)] = 300
-    """Gibbs sweeps in each chain."""
+    """Gibbs sweeps in each chain. A chain is one run of the sampler that learns the tree."""
     tax_starts: Annotated[
         list[Annotated[str, one_of(("greedy", "random"))]], NotEmpty, Several, Distinct
     ] = ["greedy", "random"]
@@ -41,9 +41,9 @@ class Unsupervised(Section):
     tax_chains: Annotated[Count, Field(le=100)] = 2
     """Chains from each kind of start, each one job."""
     tax_gamma: Weight = 0.01
-    """The prior weight of a new branch. More gives more nodes."""
+    """The prior weight of a new branch. A larger value gives more nodes."""
     tax_alpha: Weight = 1.0
-    """The Dirichlet prior on a node's mixture of topics. Less gives more nodes."""
+    """The Dirichlet prior on a node's mixture of topics. A smaller value gives more nodes."""
     tax_epsilon: Weight = 0.01
     """The Dirichlet prior on a topic's words."""
     tax_compared_levels: Annotated[list[Depth], NotEmpty, Several, Ascending] = [1, 2, 3, 4]
