@@ -1,10 +1,10 @@
-"""The cascade against the flat classifier, as the workflow measures them: in turns, in one job."""
+"""The cascade against the flat classifier, as the workflow measures them in one job."""
 
 from harness import mean_and_range, print_table, started
 
 from vistax.tables import read_frame
 
-CONFIG = {"ntrain": 30, "splits": 3, "methods": "spectral", "depth": 4, "leakage": "0,1"}
+CONFIG = {"ntrain": 30, "splits": 3, "methods": "spectral", "depth": 4}
 COLUMNS = {
     "accuracy": ".3f",
     "classifiers_per_image": ".1f",
@@ -16,6 +16,7 @@ COLUMNS = {
 def main(bench):
     results = bench.results("cascade256", "caltech256", "leakage_curve.tsv", **CONFIG)
     curve = read_frame(results / "leakage_curve.tsv", ["method"])
+    curve["speed"] = curve["images_per_second"] / curve["flat_images_per_second"]
     series = [("flat", curve[curve["leakage"] == 0])]
     series += [(f"depth {d}", rows) for d, rows in curve[curve["leakage"] == 1].groupby("depth")]
     print_table(
@@ -25,10 +26,15 @@ def main(bench):
             [
                 name,
                 *(format(rows[column].mean(), style) for column, style in COLUMNS.items()),
-                mean_and_range(rows["images_per_second"] / rows["flat_images_per_second"], 2),
+                mean_and_range(rows["speed"], 2),
             ]
             for name, rows in series
         ),
+    )
+    speeds = curve[curve["leakage"] > 0].groupby(["depth", "leakage"])["speed"].mean()
+    depth, leakage = speeds.idxmin()
+    print(
+        f"The slowest cascade: {speeds.min():.2f} of flat, at depth {depth}, leakage {leakage}.\n"
     )
 
 

@@ -3,10 +3,12 @@
 from itertools import product
 from pkgutil import resolve_name
 
+import numpy as np
 import pytest
 from matplotlib.text import Text
 
 from vistax.figures.catalogue import FIGURES
+from vistax.figures.series import METHOD_NAMES
 from vistax.figures.style import paper_style
 from vistax.tables import write_table
 
@@ -127,3 +129,50 @@ def test_sizes_come_in_order_with_all_last(tmp_path, name):
 def test_all_lies_on_the_curve_at_the_size_of_the_largest_category(tmp_path):
     figure = drawn(tmp_path, "ntrain_curve", with_sizes("ntrain_curve", [2, 10, "all"]))
     assert list(figure.axes[0].lines[0].get_xdata()) == [2, 10, 37]
+
+
+def test_each_depth_has_its_own_panels_with_a_line_for_each_method(tmp_path):
+    figure = drawn(tmp_path, "leakage_curve", with_sizes("leakage_curve", [10]))
+    _, accuracy, _, classifiers, _, speed = figure.axes  # those of depth 2
+    flat, random, spectral = (list(line.get_ydata()) for line in accuracy.lines)
+    assert (flat, random, spectral) == (
+        pytest.approx([0.6, 0.6]),
+        pytest.approx([0.6, 0.4, 0.2]),
+        pytest.approx([0.6, 0.55, 0.5]),
+    )
+    assert list(classifiers.lines[2].get_ydata()) == [8, 5, 2]
+    assert list(speed.lines[2].get_ydata()) == [1, 1.5, 2]
+
+
+@pytest.mark.parametrize(("deepest", "shown"), [(1, [1]), (3, [1, 2, 3]), (10, [1, 4, 7, 10])])
+def test_all_text_stays_on_the_page_with_every_method_and_many_depths(tmp_path, deepest, shown):
+    rows = grid(method=list(METHOD_NAMES), depth=list(range(1, deepest + 1)), leakage=[0, 1])
+    cells = with_sizes("leakage_curve", [10])[0]
+    figure = drawn(tmp_path, "leakage_curve", [cells | row for row in rows])
+    titles = [axes.get_title() for axes in figure.axes if axes.get_title()]
+    assert titles == [f"depth {depth}" for depth in shown]
+    used = figure.get_tightbbox()
+    assert 0 <= used.x0 < used.x1 <= figure.get_figwidth()
+
+
+def test_the_search_curve_states_what_the_chosen_search_gains(tmp_path):
+    text = words(drawn(tmp_path, "search_curve", with_sizes("search_curve", [10])))
+    assert "4 classifiers per image, 95.0% of flat's accuracy, 1.5 times its speed" in text
+
+
+@pytest.mark.parametrize("count", [3, 40, 300])
+def test_names_on_the_confusion_matrix_are_large_and_apart(tmp_path, count):
+    names = [f"a bird with a long name {k}" for k in range(count)]
+    rows = [
+        {"method": "spectral", "ntrain": 10, "split": 0, "group": 1, "subgroup": 1, "position": k}
+        | {"category": name, "taken_for": names[k - 1], "rate": 0.9 if k == 2 else 0.1}
+        for k, name in enumerate(names)
+    ]
+    axes = drawn(tmp_path, "confusion_matrix", rows).axes[0]
+    for axis, most_confused in ((axes.yaxis, 2), (axes.xaxis, 1)):
+        labels = axis.get_ticklabels()
+        assert len(labels) == count if count <= 40 else len(labels) > 30
+        assert most_confused + 0.5 in axis.get_ticklocs()
+        assert min(label.get_fontsize() for label in labels) >= 8
+        points_apart = np.diff(np.sort(axis.get_ticklocs())).min() / count * axes.bbox.width
+        assert points_apart * 72 / axes.figure.dpi >= 7.5

@@ -109,7 +109,7 @@ def _scoring(s: Sizes, tables: int, passes: int) -> Need:
     if s.by_support_vectors:
         seconds += passes * s.test * s.train * s.pair_seconds
         held += 2 * tables * 4 * s.length * s.train  # each classifier copies its own
-    return Need(held + 1e5 * s.length + 8000 * s.categories, seconds)
+    return Need(held + 1e5 * s.length + 16_000 * s.categories, seconds)
 
 
 def _trees(s: Sizes, count: int) -> Need:
