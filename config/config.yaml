@@ -48,8 +48,8 @@ given_tree: null
 # come from training on all categories.
 subset: []
 
-# The figures that `results/report.html` shows beside the main job's, such as `[per_category,
-# duplicates]`. `all` is the eight of docs/experiments.md.
+# Further figures for `results/report.html` to show, such as `[per_category, duplicates]` or the
+# cascade's `leakage_curve`. `all` is the eight of docs/experiments.md.
 experiments: []
 
 # ---- Images ----

@@ -1,11 +1,28 @@
-# In: the main job's figures and tables, a taxonomy, and the experiments that are asked for.
-# Out: results/report.html, one offline page.
+# In: the saved model's tables and taxonomy, and the figures that are asked for.
+# Out: results/report.html and results/taxonomy.html, which both work offline.
 
 
 report: "../report/workflow.rst"
 
 
-# One page for a colleague.
+# The model's own taxonomy as a page. It has no support, so it waits for no other trees.
+use rule stage as model_page with:
+    input:
+        tree=plan.files(reporting.models_tree),
+        train=plan.model.path(TRAIN),
+        affinity=plan.model.path(f"{FIT}/affinity.npz"),
+        held_out=plan.model.path(f"{FIT}/held_out.npz"),
+    output:
+        page=reporting.MODEL_PAGE,
+    log:
+        "logs/taxonomy.html.log",
+    resources:
+        **needs(taxonomy.drawing),
+    params:
+        **plan.stage("model_page", taxonomy.pictures),
+
+
+# How good the model is and what to fix first, on one page.
 use rule stage as report_page with:
     input:
         unpack(plan.files(reporting.shown)),
@@ -14,6 +31,6 @@ use rule stage as report_page with:
     log:
         "logs/report.html.log",
     resources:
-        **needs("picture"),
+        **needs(reporting.writing),
     params:
         **plan.stage("report_page", reporting.contents),

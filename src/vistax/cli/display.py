@@ -19,7 +19,9 @@ ACTIVITIES = {
     **dict.fromkeys(("images", "train_split", "test_split"), "Looking for copies"),
     **dict.fromkeys(("vocabulary", "vectors"), "Making vectors"),
     **dict.fromkeys(("affinity", "groups", "taxonomy"), "Learning the taxonomy"),
-    **dict.fromkeys(("figure", "taxonomy_picture", "taxonomy_page"), "Drawing figures"),
+    **dict.fromkeys(
+        ("figure", "taxonomy_picture", "taxonomy_page", "model_page"), "Drawing figures"
+    ),
     "report_page": "Writing the report",
 }
 OTHER_ACTIVITY = "Training and testing"

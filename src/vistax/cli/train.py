@@ -24,7 +24,7 @@ MODEL = "results/model.vistax"
 TARGETS = {
     MODEL: None,
     "results/model_accuracy.tsv": None,
-    "results/report.html": "the taxonomy, and which categories are confused",
+    "results/report.html": "how good the model is, what to fix first, and the taxonomy",
 }
 DEFAULT_FEATURES = "dinov2"
 VECTOR_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")

@@ -113,10 +113,16 @@ def every_image(rows: Iterable[Row]) -> list[Row]:
     return sorted((row for row in rows if row["role"] != "test"), key=key)
 
 
+def leaking(images: Sequence[Row]) -> list[tuple[Row, Row]]:
+    """Each given test image that shares a group with a training image, and one such image."""
+    trained = {row["group"]: row for row in images if row.get("group") and row["role"] != "test"}
+    tests = (row for row in images if row["role"] == "test")
+    return [(row, trained[row["group"]]) for row in tests if row.get("group") in trained]
+
+
 def remarks_on_test(images: Sequence[Row], test: Sequence[Row]) -> Iterator[str]:
     """What the figures from these test images leave out."""
-    trained = {_group(row) for row in images if row["role"] != "test"}
-    if leaked := sum(row["role"] == "test" and _group(row) in trained for row in images):
+    if leaked := len(leaking(images)):
         yield (
             f"{leaked:,} of the given test images have a twin or a member of their group among the "
             "training images, and are left out of the test figures."

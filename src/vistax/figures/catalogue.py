@@ -24,7 +24,7 @@ FIGURES = {
     "fragment_comparison": "vistax.figures.fragment_comparison:draw",
     "fragments": "vistax.figures.fragments:draw",
 }
-# Those that the main job's files give at little cost, and that every report shows.
+# The cascade's, which the report of a run with a fixed ntrain always shows.
 MAIN_FIGURES = ("leakage_curve", "branch_accuracy", "confusion_matrix")
 EXPERIMENTS = (
     *("ntrain_curve", "ncat_curve", "per_category", "generality"),

@@ -3,7 +3,9 @@
 import base64
 import io
 import json
-from collections.abc import Mapping, Sequence
+import platform
+from collections.abc import Mapping
+from importlib.metadata import distributions
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,49 +14,100 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 from PIL import Image
 
+from vistax.experiments.advice import quality
+from vistax.experiments.advice.fixes import fixes
+from vistax.experiments.advice.left_out import left_out
+from vistax.experiments.advice.run import Run
+from vistax.experiments.advice.weak_categories import PAIRS, confused_pairs, weak_categories
+from vistax.experiments.findings import cascade_findings, experiment_findings
 from vistax.figures.captions import CAPTIONS
 from vistax.figures.catalogue import MAIN_FIGURES
-from vistax.figures.text import visible
-from vistax.tables import read_table
+from vistax.figures.text import shortened, visible
+from vistax.images.thumbnails import thumbnail
+from vistax.model.calibration import DEFAULT_CONFIDENCE
+from vistax.search.scorecard import Row
 
-LARGEST_TABLE = 2_000_000  # bytes that the page will carry for a download
-LARGEST_PNG = 500_000  # bytes; sheets of photographs would make the page too large to mail
+# In bytes, so that the page stays small enough to mail. Larger files are named and not carried.
+MAX_TABLE, MAX_TREE_PAGE = 2_000_000, 6_000_000
+MAX_PNG = 500_000  # a larger one is probably a sheet of photographs, and is tried as a JPEG
+MAX_SETTING = 2000  # characters of one setting's value
 SHARPNESS = 1.6  # pixels of a figure to one of the page
+THUMBNAIL_SIDE = 320  # pixels, which is the size when it is enlarged
+SHOWN_CONFIDENCES = (0.8, 0.9, DEFAULT_CONFIDENCE, 0.99)
+LIBRARIES = (
+    *("vistax", "snakemake", "numpy", "scipy", "numba", "scikit-learn", "opencv-python-headless"),
+    *("pillow", "pandas", "matplotlib", "onnxruntime", "torch", "transformers"),
+)
 
 
 class Report(NamedTuple):
     title: str
-    headlines: Sequence[str]
-    data: Sequence[str]
+    run: Run
     figures: Mapping[str, str]  # PNG files, by their names in the catalogue
-    tables: Mapping[str, str]  # TSV files, by name
-    method: str
-    tree_picture: str
-    tree_page: str
-    pairs: str
+    tree_page: str  # under results/
+    tree_method: str
+    is_models_tree: bool
     settings: Mapping[str, Any]
     defaults: Mapping[str, Any]
-    versions: Mapping[str, str]
 
 
 def write_report(report: Report, path: str | Path) -> None:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_shown
     )
-    environment.filters |= {"address": _address, "width": _width, "json": _as_typed}
-    small = {k: v for k, v in report.tables.items() if Path(v).stat().st_size <= LARGEST_TABLE}
+    environment.filters |= {
+        "address": _address,
+        "thumbnail": lambda path: _data_address("image/jpeg", thumbnail(path, THUMBNAIL_SIDE)),
+        "width": _width,
+        "json": lambda value: shortened(json.dumps(value, ensure_ascii=False), MAX_SETTING),
+        "percent": "{:.0%}".format,
+        "number": "{:,}".format,
+    }
+    run, tree = report.run, Path(report.tree_page)
+    carries_tree = tree.stat().st_size <= MAX_TREE_PAGE
     page = environment.from_string(_asset("html")).render(
         report._asdict(),
         style=Markup(_asset("css")),
+        script=Markup(_asset("js")),
+        overview=quality.overview(run),
+        method=quality.method(run),
+        answers=[
+            _answers(r) for r in run.reliability if float(r["confidence"]) in SHOWN_CONFIDENCES
+        ],
+        default_confidence=DEFAULT_CONFIDENCE,
+        fixes=list(fixes(run)),
+        weak=list(weak_categories(run)),
+        pairs=list(confused_pairs(run)),
+        max_pairs=PAIRS,
+        left_out=list(left_out(run)),
+        tree=Markup.escape(tree.read_text(encoding="utf-8")) if carries_tree else None,
+        tree_link=report.tree_page.removeprefix("results/"),
         captions=CAPTIONS,
-        main=[name for name in report.figures if name in MAIN_FIGURES],
-        others=[name for name in report.figures if name not in MAIN_FIGURES],
-        downloads=small,
-        skipped=read_table(report.tables["skipped"]),
-        confused=read_table(report.tables["confused_pairs"]),
-        tree=Markup.escape(Path(report.tree_page).read_text(encoding="utf-8")),
+        cascade_figures=[name for name in report.figures if name in MAIN_FIGURES],
+        cascade_findings=list(cascade_findings(run.tables)),
+        other_figures=[name for name in report.figures if name not in MAIN_FIGURES],
+        other_findings=list(experiment_findings(run.tables)),
+        downloads={k: v for k, v in run.tables.items() if Path(v).stat().st_size <= MAX_TABLE},
+        versions=_versions(),
     )
     Path(path).write_text(page, encoding="utf-8")
+
+
+def _answers(row: Row) -> dict[str, Any]:
+    """A row of reliability.tsv, as the page draws it."""
+    single, unknown = float(row["single_category"]), float(row["unknown"])
+    return {
+        "confidence": float(row["confidence"]),
+        "shares": {"single": single, "group": max(0, 1 - single - unknown), "unknown": unknown},
+        "wrong": max(0, 1 - float(row["not_wrong"])),
+        "is_supported": row["supported"] == "1",
+    }
+
+
+def _versions() -> dict[str, str]:
+    """Of those that are installed."""
+    found = {name: each.version for name in LIBRARIES for each in distributions(name=name)}
+    return found | {"Python": platform.python_version()}
 
 
 def _shown(value: Any) -> Any:
@@ -66,21 +119,21 @@ def _address(path: str) -> Markup:
     kind, content = "text/tab-separated-values", Path(path).read_bytes()
     if path.endswith(".png"):
         kind, jpeg = "image/png", io.BytesIO()
-        if len(content) > LARGEST_PNG:
+        if len(content) > MAX_PNG:
             with Image.open(path) as picture:
                 picture.convert("RGB").save(jpeg, "JPEG", quality=80)
             if jpeg.tell() < len(content) / 2:
                 kind, content = "image/jpeg", jpeg.getvalue()
+    return _data_address(kind, content)
+
+
+def _data_address(kind: str, content: bytes) -> Markup:
     return Markup(f"data:{kind};base64,{base64.b64encode(content).decode()}")
 
 
 def _width(path: str) -> int:
     with Image.open(path) as picture:
         return round(picture.width / SHARPNESS)
-
-
-def _as_typed(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _asset(extension: str) -> str:

@@ -54,6 +54,9 @@ class Selection:
         clutter = USUAL_CLUTTER if self.clutter is None else (self.clutter,)
         return not category or (category not in self.exclude and category not in clutter)
 
+    def clutter_among(self, names: Iterable[str]) -> list[str]:
+        return sorted(name for name in names if not self.keeps(name) and name not in self.exclude)
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -61,6 +64,7 @@ class Survey:
     counts: dict[str, dict[str, int]]  # category -> role -> files, before any is found unreadable
     shard_sizes: list[int]  # files per shard
     shard_bytes: list[int]
+    clutter: list[str]  # the categories that were found, and set aside as clutter
 
 
 def count_shards(shards: ShardCount, categories: int, images: int, volume: int = 0) -> int:
@@ -123,6 +127,7 @@ def survey(source: str, selection: Selection, shards: ShardCount) -> Survey:
         counts,
         [sum(sizes[category] for category in part) for part in parts],
         [sum(volumes[category] for category in part) for part in parts],
+        selection.clutter_among(names),
     )
 
 

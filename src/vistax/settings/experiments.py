@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from vistax.errors import UserError
-from vistax.figures.catalogue import FIGURES, MAIN_FIGURES
+from vistax.figures.catalogue import FIGURES
 from vistax.settings.kinds import (
     Ascending,
     Count,
@@ -21,7 +21,7 @@ from vistax.settings.kinds import (
 )
 from vistax.taxonomy.methods import METHODS
 
-OPTIONAL = ["all", *(name for name in FIGURES if name not in MAIN_FIGURES)]
+OPTIONAL = ["all", *FIGURES]
 Share = Annotated[Positive, Field(le=1)]
 EmptyIfUnset = BeforeValidator(lambda value: [] if value is None else value)
 
@@ -32,8 +32,8 @@ class Experiments(Section):
     experiments: Annotated[
         list[Annotated[str, one_of(OPTIONAL)]], Several, EmptyIfUnset, Distinct
     ] = []
-    """The figures that `results/report.html` shows beside the main job's, such as
-    `[per_category, duplicates]`. `all` is the eight of docs/experiments.md."""
+    """Further figures for `results/report.html` to show, such as `[per_category, duplicates]`
+    or the cascade's `leakage_curve`. `all` is the eight of docs/experiments.md."""
     report_taxonomy: Annotated[Annotated[str, one_of(METHODS)] | None, Nullable] = None
     """The method whose taxonomy the report shows. Unset: the model's (`search_tree`)."""
     published: Annotated[dict[str, dict[Count, Fraction]], Field(max_length=6)] = {}

@@ -41,6 +41,7 @@ class Source:
     files: dict[str, str] = field(default_factory=dict)  # the user's other files, by setting
     has_images: bool = True  # False where the rows of the user's vectors stand in for them
     has_own_split: bool = False
+    clutter: list[str] = field(default_factory=list)  # the categories that are set aside as such
     vector_file: VectorSource | None = None
     features: dict[str, str] = field(default_factory=dict)  # each one's name, by what was typed
     encoders: dict[str, str] = field(default_factory=dict)  # the folders of local ones, by name
@@ -84,7 +85,8 @@ def _image_source(settings: Settings, typed_in: str) -> Source:
         found = survey(path, selection, settings.shards)
         shards = found.digests, found.shard_sizes, found.shard_bytes
         title = Path(os.path.abspath(path)).name
-        return _given_source(path, title, *shards, found.counts, settings)
+        source = _given_source(path, title, *shards, found.counts, settings)
+        return replace(source, clutter=found.clutter)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
@@ -105,7 +107,8 @@ def _vector_source(settings: Settings, typed_in: str) -> Source:
         return replace(source, vector_file=survey_vectors(path, labels, settings, folder)[0])
     record, rows = survey_vectors(path, labels, settings, None)
     selection = Selection(tuple(settings.exclude), settings.clutter)
-    check_names(path, selection, {row.category for row in rows})
+    names = {row.category for row in rows}
+    check_names(path, selection, names)
     kept = [row._asdict() for row in rows if row.category and selection.keeps(row.category)]
     if len(counts := count_images(kept)) < 2:
         raise UserError(f"{path} gives fewer than two categories: check the labels and exclude.")
@@ -116,7 +119,8 @@ def _vector_source(settings: Settings, typed_in: str) -> Source:
     shard_sizes = [shares[shard] for shard in range(count)]
     shards = [record["stamp"]] * count, shard_sizes, [0] * count
     source = _given_source(path, Path(path).stem, *shards, counts, settings)
-    return replace(source, has_images=False, vector_file=record)
+    clutter = selection.clutter_among(names)
+    return replace(source, has_images=False, vector_file=record, clutter=clutter)
 
 
 def _given_source(

@@ -1,9 +1,15 @@
-"""Which figures the report shows, and how Snakemake's own report labels them."""
+"""What the report is made from, and how Snakemake's own report labels the figures."""
 
 from vistax.figures.captions import CAPTIONS
 from vistax.figures.catalogue import EXPERIMENTS, MAIN_FIGURES
+from vistax.images.survey import USUAL_CLUTTER
 from vistax.workflow.jobs import clutter
+from vistax.workflow.paths import DEMO, TREE
 from vistax.workflow.plan import Plan, Uses, Wildcards
+from vistax.workflow.resources import Need, Sizes
+
+MODEL_PAGE = "results/taxonomy.html"
+MODEL_TABLES = ("images", "skipped", "model_accuracy", "model_predictions", "reliability")
 
 
 def _experiments(plan: Plan, asked: list[str]) -> list[str]:
@@ -28,35 +34,65 @@ def experiment_figures(plan: Plan, wildcards: Wildcards) -> list[str]:
 
 
 def _figures(plan: Plan) -> list[str]:
-    """Without a leakage above 0 the root decides nothing."""
-    main = [name for name in MAIN_FIGURES if name != "branch_accuracy" or plan.settings.leakage[-1]]
-    return main + _experiments(plan, plan.settings.experiments)
+    """A fixed `ntrain` is the notebook's protocol, so it comes with the cascade's figures."""
+    main = [] if plan.ntrain == "all" else list(MAIN_FIGURES)
+    if main and not plan.settings.leakage[-1]:
+        main.remove("branch_accuracy")  # the root would decide nothing
+    return list(dict.fromkeys(main + _experiments(plan, plan.settings.experiments)))
 
 
 def _method(plan: Plan) -> str:
     return plan.settings.report_taxonomy or plan.settings.model_tree(plan.categories)
 
 
+def _is_models_tree(plan: Plan) -> bool:
+    return not plan.settings.subset and _method(plan) == plan.settings.model_tree(plan.categories)
+
+
+def models_tree(plan: Plan, wildcards: Wildcards) -> str:
+    method = plan.settings.model_tree(plan.categories)
+    return plan.model.but(method=method).path(f"{TREE}/groups.nwk")
+
+
 def shown(plan: Plan, wildcards: Wildcards) -> dict[str, str | list[str]]:
-    figures, taxonomy = _figures(plan), f"results/taxonomy/{_method(plan)}"
-    tables = [*figures, "images", "skipped", "flat_accuracy", "taxonomy/confused_pairs"]
+    """With `ntrain=all`, the model's own tree is shown without waiting for its support."""
+    figures, is_quick = _figures(plan), plan.ntrain == "all" and _is_models_tree(plan)
+    tables = [*MODEL_TABLES, *figures]
+    tables += ["flat_accuracy"] * (plan.ntrain != "all")
     tables += ["interest_rates"] * ("interest_roc" in figures)
     return {
         "figures": [f"results/{name}.png" for name in figures],
-        "tables": [f"results/{name}.tsv" for name in tables],
-        "tree_picture": f"{taxonomy}.png",
-        "tree_page": f"{taxonomy}.html",
-        "pairs": "results/taxonomy/confused_pairs.png",
+        "tables": [f"results/{name}.tsv" for name in dict.fromkeys(tables)],
+        "screened": plan.shards("results/screened/shard{shard}.tsv"),
+        "tree_page": MODEL_PAGE if is_quick else f"results/taxonomy/{_method(plan)}.html",
     }
+
+
+def _clutter(plan: Plan) -> list[str]:
+    """A download cannot be looked into before the run."""
+    if plan.settings.clutter:
+        return [plan.settings.clutter]
+    is_download = plan.source.made_by_rule and plan.source.path != DEMO
+    return list(USUAL_CLUTTER) if is_download else plan.source.clutter
 
 
 def contents(plan: Plan, wildcards: Wildcards) -> Uses:
+    settings = plan.settings
     return {
         "title": plan.source.title,
         "method": _method(plan),
+        "is_models_tree": _is_models_tree(plan),
+        "largest_ntrain": plan.ntrain,
         "has_images": plan.source.has_images,
-        "config": plan.settings.model_dump(mode="json"),
+        "is_demo": plan.source.path == DEMO and plan.source.made_by_rule,
+        "exclude": settings.exclude,
+        "clutter_found": _clutter(plan),
+        "config": settings.model_dump(mode="json"),
     }
+
+
+def writing(s: Sizes) -> Need:
+    return Need(4e8 + 1500 * s.images + 1e4 * s.categories, 2 + 5e-5 * s.images)
 
 
 def caption(plan: Plan, wildcards: Wildcards) -> Uses:

@@ -5,12 +5,14 @@ from typing import Any
 from vistax.analyses.stage_settings import PairSettings, StudySettings
 from vistax.classify.methods import ClassifierSettings
 from vistax.dataset.splits import Size
+from vistax.experiments.advice.run import AdviceSettings
 from vistax.experiments.stage_settings import ClutterSettings, CountSettings, GateSettings
 from vistax.features.options import FeatureSettings
 from vistax.unsupervised.stage_settings import ChainSettings, IntakeSettings, WordSettings
 
 
 class StageSettings(
+    AdviceSettings,
     ClassifierSettings,
     ClutterSettings,
     CountSettings,
@@ -45,9 +47,8 @@ class StageSettings(
     draw: str  # a figure's function
     drop_below: Size | None
     fitted: str  # the role of the rows that the features were fitted to, if they learn at all
-    has_images: bool
+    is_models_tree: bool  # of the tree that the report shows
     judge: str  # the method whose resampled trees give support
-    largest_ntrain: Size
     method: str
     relation: str
     title: str

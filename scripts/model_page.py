@@ -1,0 +1,19 @@
+"""Write the page of the model's own taxonomy, with the mistakes on held-out images."""
+
+import numpy as np
+from scipy import sparse
+
+from vistax.arrays import read_archive
+from vistax.dataset.labelled import Dataset
+from vistax.figures.tree_page import leaf_pictures, write_page
+from vistax.taxonomy.newick import read_newick
+from vistax.workflow.stages.job import Job
+
+
+def main(job: Job) -> None:
+    images, held_out = Dataset.read(job.input.train), read_archive(job.input.held_out)
+    tree, affinity = read_newick(job.input.tree, images.names), sparse.load_npz(job.input.affinity)
+    answers = held_out["labels"], held_out["categories"][:, 0]
+    confusion = sparse.csr_array((np.ones(len(answers[0])), answers), affinity.shape)
+    pictures = leaf_pictures(images.rows if job.settings["has_images"] else [], tree.names)
+    write_page(tree, job.output["page"], confusion, pictures, job.settings["title"], affinity)

@@ -1,0 +1,62 @@
+"""A finished run's tables, each read once and reduced to what the advice needs."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from os.path import commonprefix
+from typing import TypedDict
+
+from vistax.dataset.grouping import twins_under_two_labels
+from vistax.dataset.splits import Size, leaking
+from vistax.images.inventory import COPY
+from vistax.search.scorecard import Row, Scorecard
+from vistax.tables import read_table
+
+Tables = Mapping[str, str]  # paths, by their names under results/ without .tsv
+
+
+class AdviceSettings(TypedDict):
+    largest_ntrain: Size
+    has_images: bool
+    is_demo: bool
+    exclude: list[str]
+    clutter_found: list[str]  # the categories that were set aside as clutter
+
+
+class Run:
+    def __init__(self, tables: Tables, screened: Sequence[str], settings: AdviceSettings) -> None:
+        """`screened` are the tables of every file that was tried, with its category."""
+        self.tables, self.settings = tables, settings
+        self.skipped = read_table(tables["skipped"])
+        self._take_stock(read_table(tables["images"]))
+        self.lost = self._lost_categories(screened)
+        (self.measured,) = read_table(tables["model_accuracy"])
+        self.reliability = read_table(tables["reliability"])
+        self.scores = Scorecard(read_table(tables["model_predictions"]))
+
+    def _take_stock(self, images: Sequence[Row]) -> None:
+        self.sizes = Counter(row["category"] for row in images)
+        # The images that the model could learn from: all but the test part of a given split.
+        self.available = Counter(row["category"] for row in images if row["role"] != "test")
+        self.has_own_split = self.available != self.sizes
+        self.twins_under_two_labels = twins_under_two_labels(images)
+        self.leaks = leaking(images)
+        paths = [row["path"] for rows in (images, self.skipped) for row in rows]
+        start = commonprefix(paths) if self.settings["has_images"] else ""  # noqa: RUF071
+        self.folder = start[: start.rfind("/") + 1]  # that holds every file
+
+    def _lost_categories(self, screened: Sequence[str]) -> dict[str, list[str]]:
+        """The categories of which no file was used, each with its files' reasons."""
+        reasons = {row["path"]: row["reason"] for row in self.skipped}
+        lost: dict[str, list[str]] = {}
+        for table in screened if reasons else ():
+            for row in read_table(table):
+                if row["category"] and row["category"] not in self.sizes:
+                    lost.setdefault(row["category"], []).append(reasons[row["path"]])
+        return dict(sorted(lost.items()))
+
+    def file_name(self, path: str) -> str:
+        return path.removeprefix(self.folder)
+
+    def reason(self, reason: str) -> str:
+        """A skipped file's reason, with the name of its copy shortened as others are."""
+        return reason.replace(f"{COPY} {self.folder}", f"{COPY} ", 1)
