@@ -39,12 +39,13 @@ def test_the_page_shows_everything_offline_and_names_stay_text(reported, visit):
     folder, _ = reported
     alone = shutil.copy(folder / "results/report.html", folder.parent / "sent.html")
     page = visit(alone)
-    assert set(page.each("figure", "id")) == {*MAIN_FIGURES, *EXPERIMENTS, "interest_examples"}
-    assert min(page.each("img", "naturalWidth")) > 500
+    assert set(page.each(".plot", "id")) == {*MAIN_FIGURES, *EXPERIMENTS, "interest_examples"}
+    assert min(page.each(".plot img", "naturalWidth")) > 500
     assert page.each("h1") == ["my <photos>"] and page.each("b") == []
     accuracy = float(result(folder, "flat_accuracy.tsv")[0]["accuracy"])
-    assert f"all 8 categories gives an accuracy of {accuracy:.1%}" in page.one("#findings").text
-    assert f"{ODD}/broken.jpg" in page.one("#data").text
+    assert f"every category gives an accuracy of {accuracy:.1%}" in page.one("#cascade").text
+    assert "ntrain=all" in page.one("#use-all").text and "noise" in page.one("#clutter").text
+    assert f"{ODD}/broken.jpg" in page.one("#unreadable").text
     assert "numpy" in page.one("#versions").text and "noise" in page.one("#settings").text
     download = page.each("#per_category a", "href")[0].partition(",")[2]
     assert base64.b64decode(download) == (folder / "results/per_category.tsv").read_bytes()

@@ -26,6 +26,7 @@ from vistax.figures.text import shortened, visible
 from vistax.images.thumbnails import thumbnail
 from vistax.model.calibration import DEFAULT_CONFIDENCE
 from vistax.search.scorecard import Row
+from vistax.search.summary import percent
 
 # In bytes, so that the page stays small enough to mail. Larger files are named and not carried.
 MAX_TABLE, MAX_TREE_PAGE = 2_000_000, 6_000_000
@@ -60,7 +61,7 @@ def write_report(report: Report, path: str | Path) -> None:
         "thumbnail": lambda path: _data_address("image/jpeg", thumbnail(path, THUMBNAIL_SIDE)),
         "width": _width,
         "json": lambda value: shortened(json.dumps(value, ensure_ascii=False), MAX_SETTING),
-        "percent": "{:.0%}".format,
+        "percent": percent,
         "number": "{:,}".format,
     }
     run, tree = report.run, Path(report.tree_page)

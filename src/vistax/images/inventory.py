@@ -15,6 +15,7 @@ COPY = "identical to"
 CONFLICT = "filed under two categories"
 TOO_SMALL = "category too small"
 OUTSIDE = "not in any category"
+OF_TRAINING_IMAGE = ", which is a training image"  # how the reason of a leaking copy ends
 
 
 def settle(rows: Iterable[Row]) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
@@ -50,7 +51,7 @@ def _why_not(row: Row, kept: Row) -> str:
     if row["path"] == kept["path"]:
         reason = f"{COPY} another row of the table"
     if row["role"] != kept["role"]:
-        reason += ", which is a training image"
+        reason += OF_TRAINING_IMAGE
     if row["category"] != kept["category"]:
         return f"{CONFLICT}, {row['category']} and {kept['category']} (kept): {reason}"
     return reason

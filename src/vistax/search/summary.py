@@ -37,6 +37,13 @@ def listing(names: Sequence[str], limit: int = NAMED) -> str:
     return ", ".join(names[:limit]) + more
 
 
+def percent(share: float) -> str:
+    """Never rounded to all or nothing."""
+    if 0 < share <= 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def learned_from(categories: int, learned: int, usable: int) -> str:
     part = f"{learned:,} of the {usable:,}" if learned < usable else f"{learned:,}"
     return f"Learned {categories:,} categories from {part} images."
@@ -47,7 +54,7 @@ def expected_accuracy(measured: Row) -> str:
     if not measured["accuracy"]:
         return "No image could be held out, so the accuracy is unknown: add images."
     return (
-        f"Expect {float(measured['accuracy']):.0%} of new images to get the right category, "
+        f"Expect {percent(float(measured['accuracy']))} of new images to get the right category, "
         f"judging by {int(measured['tested_images']):,} {measured['measured_on']}."
     )
 
@@ -61,6 +68,7 @@ def kinds_of_answer(reliability: Sequence[Row]) -> str:
         float(usual[0][k]) for k in ("single_category", "unknown", "not_wrong")
     )
     return (
-        f"Where it is unsure it answers with a group, or with unknown: {single:.0%} of the answers "
-        f"name one category, {unknown:.0%} are unknown, and {1 - not_wrong:.0%} are wrong."
+        f"Where it is unsure it answers with a group, or with unknown: {percent(single)} of the "
+        f"answers name one category, {percent(unknown)} are unknown, and "
+        f"{percent(max(0, 1 - not_wrong))} are wrong."
     )

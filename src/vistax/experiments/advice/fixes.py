@@ -6,14 +6,16 @@ from vistax.experiments.advice.left_out import UNREADABLE, skipped_by_kind
 from vistax.experiments.advice.run import Run
 from vistax.experiments.advice.topic import MAX_PICTURES, MAX_ROWS, Picture, Topic, counted
 from vistax.experiments.advice.weak_categories import enough_images, short_of_images
-from vistax.images.inventory import CONFLICT, TOO_SMALL
+from vistax.images.inventory import CONFLICT, COPY, TOO_SMALL
 from vistax.search.summary import listing
 
+GOOD_ACCURACY = 0.95  # above which other features are not worth suggesting
 SURE = 0.5  # the lowest probability at which the model's mistake casts doubt on a label
 
 
 def fixes(run: Run) -> Iterator[Topic]:
     yield from _unused_images(run)
+    yield from _better_features(run)
     yield from _sure_mistakes(run)
     yield from _copies_under_two_labels(run)
     if short := short_of_images(run):
@@ -45,8 +47,19 @@ def _unused_images(run: Run) -> Iterator[Topic]:
         yield Topic("use-all", "Learn from every image", [text])
 
 
+def _better_features(run: Run) -> Iterator[Topic]:
+    is_poor = float(run.measured["accuracy"] or 1) < GOOD_ACCURACY
+    if is_poor and run.settings["has_simple_features"] and not run.settings["is_demo"]:
+        text = (
+            "This model describes an image by simple patterns or colours. On photographs, a "
+            "pretrained network usually does far better: set features=dinov2, which downloads one."
+        )
+        yield Topic("features", "Try a pretrained network", [text])
+
+
 def _sure_mistakes(run: Run) -> Iterator[Topic]:
-    if not (sure := [mistake for mistake in run.scores.mistakes if mistake.probability >= SURE]):
+    sure = [m for m in run.scores.mistakes if m.probability >= SURE and m.predicted in run.sizes]
+    if not sure:
         return
     text = (
         "The model gives another category at least an even chance for these. Each is either a "
@@ -69,16 +82,23 @@ def _copies_under_two_labels(run: Run) -> Iterator[Topic]:
     identical, twins = skipped_by_kind(run).get(CONFLICT, []), run.twins_under_two_labels
     if not (total := len(identical) + len(twins)):
         return
-    rows, pictures = [], []
-    for members in twins[:MAX_ROWS]:
+    found = []  # a path, its two labels, and its copy
+    for row in identical[:MAX_ROWS]:
+        labels, _, copy = run.reason(row["reason"]).rpartition(f": {COPY} ")
+        found.append((row["path"], labels.removeprefix(f"{CONFLICT}, "), copy))
+    for members in twins[: MAX_ROWS - len(found)]:
         one, other, *_ = {row["category"]: row for row in members}.values()
-        problem = f"{CONFLICT}, {one['category']} and {other['category']}: a near-copy of "
-        rows.append((run.file_name(one["path"]), problem + run.file_name(other["path"])))
-        pictures += [Picture(row["path"], row["category"]) for row in (one, other)]
-    rows += [(run.file_name(r["path"]), run.reason(r["reason"])) for r in identical[:MAX_ROWS]]
-    title = f"Choose one category for {counted(total, 'picture')} filed under two"
-    text = "A picture teaches the model nothing while its copy has another label. Remove one."
-    columns = "file", "problem"
+        labels = f"{one['category']} and {other['category']}"
+        found.append((one["path"], labels, run.file_name(other["path"])))
     yield Topic(
-        "two-labels", title, [text], columns, rows[:MAX_ROWS], total, pictures[:MAX_PICTURES]
+        "two-labels",
+        f"Choose one label for {counted(total, 'picture')} with two",
+        [
+            "Each of these has a copy in another category: remove the one that is wrong. Of "
+            "identical files only one was kept, and its label may be the wrong one."
+        ],
+        ("file", "labels", "its copy"),
+        [(run.file_name(path), labels, copy) for path, labels, copy in found],
+        total,
+        [Picture(path, labels) for path, labels, _ in found[:MAX_PICTURES]],
     )

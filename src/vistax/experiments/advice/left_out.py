@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from vistax.experiments.advice.run import Run
-from vistax.experiments.advice.topic import MAX_NAMES, MAX_ROWS, Topic, counted
+from vistax.experiments.advice.topic import MAX_NAMES, MAX_ROWS, Topic
 from vistax.images.entry import MASK
-from vistax.images.inventory import CONFLICT, COPY, OUTSIDE, TOO_SMALL
+from vistax.images.inventory import CONFLICT, COPY, OF_TRAINING_IMAGE, OUTSIDE, TOO_SMALL
 from vistax.search.scorecard import Row
 from vistax.search.summary import listing
 
@@ -29,6 +29,7 @@ def left_out(run: Run) -> Iterator[Topic]:
         title = f"{title}: {len(rows):,}"
         yield Topic(key, title, [text], ("file", "reason"), cells, len(rows), source="skipped")
     yield from _untested(run)
+    yield from _leaks(run)
 
 
 def skipped_by_kind(run: Run) -> dict[str, list[Row]]:
@@ -65,7 +66,7 @@ def _untested(run: Run) -> Iterator[Topic]:
         why = (
             "your test set has no usable image of them"
             if run.has_own_split
-            else "no image of theirs could be held out while another, unrelated one was learned"
+            else "a test needs two images that are neither copies nor in one group"
         )
         text = [
             f"The model knows these categories, but the accuracy says nothing of them, as {why}: "
@@ -73,12 +74,23 @@ def _untested(run: Run) -> Iterator[Topic]:
         ]
         title = "with no test image" if run.has_own_split else "too small to test"
         yield Topic("untested", f"Categories {title}: {len(names):,}", text)
-    if run.leaks:
-        text = [
-            f"{counted(len(run.leaks), 'image')} of your test set would flatter the model, being a "
-            "near-copy of a training image or in the same group as one. The accuracy leaves such "
-            "images out. Move them to the training set, or delete them."
-        ]
-        rows = [[run.file_name(row["path"]) for row in pair] for pair in run.leaks[:MAX_ROWS]]
-        title, columns = f"Test images that leak: {len(run.leaks):,}", ("test", "training")
-        yield Topic("leaks", title, text, columns, rows, len(run.leaks), source="images")
+
+
+def _leaks(run: Run) -> Iterator[Topic]:
+    rows = [
+        (run.file_name(row["path"]), run.reason(row["reason"]))
+        for row in run.skipped
+        if row["reason"].endswith(OF_TRAINING_IMAGE)
+    ]
+    for test, training in run.leaks:
+        are_twins = test["twin_of"] and test["twin_of"] == training["twin_of"]
+        relation = "a near-copy of" if are_twins else "in one group with"
+        rows.append((run.file_name(test["path"]), f"{relation} {run.file_name(training['path'])}"))
+    if rows:
+        text = (
+            "These images of your test set would flatter the model, which has learned from a copy "
+            "or from the same group. The accuracy leaves them out. Move them to the training set, "
+            "or delete them."
+        )
+        title, columns = f"Test images that leak: {len(rows):,}", ("test image", "reason")
+        yield Topic("leaks", title, [text], columns, rows[:MAX_ROWS], len(rows))

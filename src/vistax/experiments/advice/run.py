@@ -18,6 +18,7 @@ class AdviceSettings(TypedDict):
     largest_ntrain: Size
     has_images: bool
     is_demo: bool
+    has_simple_features: bool  # vistax made them from the images, with no pretrained network
     exclude: list[str]
     clutter_found: list[str]  # the categories that were set aside as clutter
 

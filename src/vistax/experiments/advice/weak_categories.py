@@ -10,7 +10,7 @@ from vistax.experiments.advice.topic import MAX_ROWS, Picture, Topic, counted
 MIN_ENOUGH = 10  # a category with fewer images is small, even where all the others are too
 SIZE_BANDS = (1, 5, 10, 20, 50, 100, 1000)  # the smallest size in each
 MIN_MIXED_UP = 2  # images; one alone is as likely to be a wrong label as a resemblance
-PAIRS, PICTURES_PER_PAIR = 8, 4
+PAIRS, PICTURES_PER_PAIR = 6, 6
 
 
 def enough_images(run: Run) -> int:

@@ -1,5 +1,6 @@
 """What the report is made from, and how Snakemake's own report labels the figures."""
 
+from vistax.features.methods import members, single
 from vistax.figures.captions import CAPTIONS
 from vistax.figures.catalogue import EXPERIMENTS, MAIN_FIGURES
 from vistax.images.survey import USUAL_CLUTTER
@@ -85,6 +86,9 @@ def contents(plan: Plan, wildcards: Wildcards) -> Uses:
         "largest_ntrain": plan.ntrain,
         "has_images": plan.source.has_images,
         "is_demo": plan.source.path == DEMO and plan.source.made_by_rule,
+        "has_simple_features": not any(
+            name == "precomputed" or single(name).pretrained for name in members(settings.features)
+        ),
         "exclude": settings.exclude,
         "clutter_found": _clutter(plan),
         "config": settings.model_dump(mode="json"),

@@ -1,0 +1,182 @@
+"""What the report says, from made-up tables in which the right advice is known."""
+
+import numpy as np
+import pytest
+from made_up_run import MadeUpRun
+from scipy.stats import binomtest
+from sklearn.metrics import balanced_accuracy_score
+
+from vistax.experiments.advice import quality
+from vistax.experiments.advice.fixes import fixes
+from vistax.experiments.advice.left_out import left_out
+from vistax.experiments.advice.weak_categories import confused_pairs, weak_categories
+from vistax.experiments.findings import cascade_findings
+from vistax.images.entry import MASK
+from vistax.images.inventory import OUTSIDE, TOO_SMALL, settle
+from vistax.search.scorecard import Scorecard
+from vistax.search.summary import percent
+
+
+@pytest.fixture
+def made(tmp_path):
+    run = MadeUpRun(tmp_path)
+    for name in ("cat", "dog", "owl"):
+        run.add(name, 40)
+    return run
+
+
+def by_key(topics):
+    return {topic.key: topic for topic in topics}
+
+
+def scorecard(labels, are_right):
+    return Scorecard(
+        {"path": "", "category": name, "predicted": name if right else "x", "probability": ""}
+        for name, right in zip(labels, are_right, strict=True)
+    )
+
+
+def test_with_even_categories_the_interval_is_wilsons():
+    scores = scorecard("ab" * 20, [True] * 31 + [False] * 9)
+    expected = binomtest(31, 40).proportion_ci(method="wilson")
+    assert scores.estimate("ab") == pytest.approx((31 / 40, *expected), abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains")
+def test_with_uneven_categories_the_interval_holds_the_truth():
+    rng, sizes = np.random.default_rng(0), [60, 30, 20, 10, 5, 3, 2, 2]
+    recalls, labels = np.linspace(0.95, 0.5, 8), np.repeat(list("abcdefgh"), sizes)
+    held = 0
+    for _ in range(400):
+        right = rng.random(len(labels)) < np.repeat(recalls, sizes)
+        mean, low, high = scorecard(labels, right).estimate("abcdefgh")
+        held += low <= recalls.mean() <= high
+    assert held >= 0.92 * 400 and high - low < 0.4
+    assert mean == pytest.approx(balanced_accuracy_score(labels, np.where(right, labels, "x")))
+
+
+def test_no_share_is_rounded_to_all_or_nothing():
+    assert list(map(percent, (0, 0.004, 0.5, 0.996, 1))) == [
+        *("0%", "under 1%", "50%", "over 99%", "100%")
+    ]
+
+
+def test_a_clean_collection_gets_no_advice(made):
+    run = made.read(has_simple_features=True)
+    assert [*fixes(run), *left_out(run), *weak_categories(run), *confused_pairs(run)] == []
+
+
+def test_only_small_weak_categories_need_more_images(made):
+    made.add("dog", 40, "cat")  # weak, but large
+    made.add("newt", 6, "owl")
+    made.add("toad", 6)  # small, but always right
+    made.add("yak", tested=False)
+    found = by_key(weak_categories(run := made.read()))
+    assert found["more-images"].rows == [
+        ("newt", "6", "0 of 6", "owl (6)"),
+        ("yak", "1", "not tested", ""),
+    ]
+    assert found["weakest"].rows == [("dog", "80", "40 of 80", "cat (40)")]
+    assert "newt, yak" in by_key(fixes(run))["add-images"].text[0]
+    assert "yak" in by_key(left_out(run))["untested"].text[0]
+
+
+@pytest.mark.parametrize(("wrong", "is_clear"), [(1, False), (8, True)])
+def test_small_categories_are_said_to_do_worse_only_on_evidence(made, wrong, is_clear):
+    made.add("dog", 4, "cat")
+    made.add("newt", wrong, "owl")
+    made.add("newt", 9 - wrong)
+    text = by_key(weak_categories(made.read()))["by-size"].text[0]
+    assert f"get {(9 - wrong) / 9:.0%} right" in text and ("do not show" in text) != is_clear
+
+
+def test_a_fixed_ntrain_is_told_to_use_its_images_and_not_to_add_more(made):
+    made.add("newt", 11, "owl")
+    for _ in range(3):
+        made.skip("yak", f"{TOO_SMALL} for ntrain=10: yak has 3 images")
+    run = made.read(learned=40, largest_ntrain=10, has_simple_features=True)
+    assert list(found := by_key(fixes(run))) == ["use-all", "features"]
+    assert "40 of 131 images. 1 whole category was dropped" in found["use-all"].text[0]
+    (dropped,) = left_out(run)
+    assert dropped.rows == [("yak", "3", f"{TOO_SMALL} for ntrain=10: yak has 3 images")]
+
+
+def test_every_kind_of_omission_is_named(made):
+    first = made.images[0] | {"role": "train", "digest": "same", "reason": ""}
+    for category, role in ("cat", "train"), ("dog", "train"), ("cat", "test"):
+        copy = first | {"path": first["path"] + ".copy", "category": category, "role": role}
+        made.skip(category, settle([first, copy])[1][0]["reason"])
+    made.skip("emu", "damaged")
+    made.skip("", f"{MASK} of 0.png")
+    made.skip("", OUTSIDE)
+    made.add("cat", role="train", tested=False, group="g", twin_of="t")
+    made.add("cat", role="test", tested=False, group="g", twin_of="t")
+    made.add("dog", role="test", tested=False, group="g")
+    made.add("dog", role="test", group="another")
+    found = by_key(left_out(made.read(exclude=["tmp"], clutter_found=["noise"])))
+    assert {key: topic.total for key, topic in found.items()} == {
+        **dict.fromkeys(("dropped", "unreadable", "conflicts", "masks", "outside"), 1),
+        **{"copies": 2, "leaks": 3, "excluded": 0, "clutter": 0},
+    }
+    assert found["dropped"].rows == [("emu", "1", "damaged")]
+    assert [reason for _, reason in found["leaks"].rows] == [
+        "identical to cat/0.png, which is a training image",
+        "a near-copy of cat/126.png",
+        "in one group with cat/126.png",
+    ]
+    made.add("owl", twin_of="t")
+    assert by_key(fixes(made.read()))["two-labels"].rows == [
+        ("dog/121.png", "dog and cat (kept)", "cat/0.png"),
+        ("cat/127.png", "cat and owl", "owl/130.png"),
+    ]
+
+
+def test_one_misfiled_image_is_a_label_to_check_and_no_confused_pair(made):
+    made.add("newt", 3)
+    made.add("newt", 1, "owl", probability=0.99)
+    made.add("cat", 7, "dog")
+    made.add("dog", 2, "cat")
+    made.add("owl", 5, "clutter", probability=0.9)
+    (pair,) = confused_pairs(run := made.read())
+    assert "Of 47 tested images of “cat”, it took 7 for “dog”" in pair.text[0]
+    assert [picture.caption[:3] for picture in pair.pictures] == ["cat"] * 4 + ["dog"] * 2
+    assert by_key(fixes(run))["labels"].rows == [("newt/123.png", "newt", "owl", "99%")]
+
+
+def test_a_collection_too_small_to_test_has_a_page_that_claims_no_accuracy(tmp_path):
+    made = MadeUpRun(tmp_path)
+    made.add("cat", tested=False)
+    made.add("dog", tested=False)
+    assert "%" not in " ".join(quality.overview(made.read()))
+    assert "Add images to 2 categories" in made.page().read_text()
+
+
+def cascades(made, *points):
+    """From each one's leakage, speed and accuracy."""
+    fixed = {"method": "spectral", "ntrain": "all", "depth": 2, "flat_accuracy": 0.8}
+    names = "leakage", "images_per_second", "accuracy"
+    rows = [fixed | dict(zip(names, p, strict=True), flat_images_per_second=1) for p in points]
+    made.table("leakage_curve", [*rows, rows[0] | {"ntrain": 5, "images_per_second": 99}])
+    return " ".join(cascade_findings(made.tables))
+
+
+def test_a_slower_cascade_is_no_gain(made):
+    text = cascades(made, (0, 1.2, 0.8), (0.5, 0.46, 0.79), (1, 1.04, 0.7))
+    assert "gains nothing" in text and "times" not in text
+
+
+def test_no_cascade_is_picked_by_its_test_accuracy(made):
+    text = cascades(made, (0.5, 0.9, 0.78), (0.7, 2, 0.85), (1, 3, 0.6))
+    assert "3.0 times as fast" in text and "60.0% against 80.0%" in text
+    assert "gains nothing" in text and "85.0%" not in text
+
+
+def test_the_page_stays_small_and_says_what_it_cut(tmp_path):
+    made = MadeUpRun(tmp_path)
+    for number in range(3000):
+        made.add(f"c{number}", 3, f"c{number // 2 + 1}", probability=0.9)
+        made.skip(f"c{number}", "damaged")
+    path = made.page(tree="x" * 7_000_000, has_images=False)
+    text = path.read_text()
+    assert text.count("<tr>") < 250 and path.stat().st_size < 3_000_000
+    assert "Only the first 50 of 3,000 are listed" in text and "too large to carry" in text
