@@ -8,7 +8,7 @@ from vistax.workflow import inputs, uses
 from vistax.workflow.bundle import ROOT, launcher
 from vistax.workflow.cluster_fixes import mend_cluster_plugins
 from vistax.workflow.jobs import analyses, clutter, comparison, duplicates, experiments, features
-from vistax.workflow.jobs import model as modelling, report as reporting, taxonomy
+from vistax.workflow.jobs import model as modelling, report as reporting, review, taxonomy
 from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE, WILDCARDS, log_of
 from vistax.workflow.plan import one_line_errors
 from vistax.workflow.postponed import make_plan

@@ -58,6 +58,10 @@ experiments: []
 # that holds the categories. The presets set this.
 download: null
 
+# A table of images to relabel or drop, and of categories to merge or rename, such as the review
+# page saves. It is applied on reading: the images are never moved.
+corrections: null
+
 # The background category, which is not classified. Unset: `BACKGROUND_Google` or `257.clutter`,
 # where present.
 clutter: null

@@ -15,4 +15,4 @@ use rule stage as duplicates with:
     resources:
         **needs("twins"),
     params:
-        **plan.stage("duplicates", duplicates.twins),
+        **plan.stage("duplicates", duplicates.twins, review.corrections),

@@ -65,7 +65,7 @@ else:
             **plan.stage("list_vectors", uses.shard, "vector_file"),
 
 
-# List the images that are used, with their twins, and those that are not.
+# Apply the corrections. List the images that are used, with their twins, and those that are not.
 use rule stage as images with:
     input:
         shards=plan.shards("results/screened/shard{shard}.tsv"),
@@ -73,6 +73,7 @@ use rule stage as images with:
     output:
         images="results/images.tsv",
         skipped="results/skipped.tsv",
+        unmatched="results/unmatched_corrections.tsv",
     log:
         "logs/images.log",
     priority: 1  # with the splits: they may still find a category too small
@@ -80,7 +81,7 @@ use rule stage as images with:
     resources:
         **needs("twins"),
     params:
-        **plan.stage("images", uses.smallest_category, duplicates.twins),
+        **plan.stage("images", uses.smallest_category, duplicates.twins, review.corrections),
 
 
 # Choose a split's training images.

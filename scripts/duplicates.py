@@ -8,7 +8,7 @@ from vistax.workflow.stages.twins import screened_twins
 
 def main(job: Job) -> None:
     screened, twins = screened_twins(job)
-    rows = [row for row in screened if not row["reason"]]
+    rows = [row for row in screened.corrected.rows if not row["reason"]]
     twins = duplicates.with_identical_files(rows, rows, twins)
     splits = [
         {row["path"]: part for part in ("train", "test") for row in read_table(job.input[part][k])}

@@ -6,15 +6,18 @@ from vistax.dataset.grouping import COLUMNS, twins_under_two_labels, usable_imag
 from vistax.dataset.splits import drop_small
 from vistax.features.exported import with_recorded_roles
 from vistax.tables import write_table
+from vistax.workflow.stages import correcting
 from vistax.workflow.stages.job import Job
 from vistax.workflow.stages.twins import screened_twins
 
 
 def main(job: Job) -> None:
     screened, twins = screened_twins(job)
+    correcting.report(screened, job.output["unmatched"])
+    rows = screened.corrected.rows
     if "vector_file" in job.settings:
-        screened = with_recorded_roles(screened, job.settings["vector_file"])
-    used, skipped = usable_images(screened, twins)
+        rows = with_recorded_roles(rows, job.settings["vector_file"])
+    used, skipped = usable_images(rows, twins)
     if job.settings["drop_below"]:
         used, dropped = drop_small(used, job.settings["drop_below"])
         skipped += dropped

@@ -6,6 +6,7 @@
   vistax train photos --features vlad          with no download
 
 Run it again after any change: features are computed only for pictures that it has not seen.
+A corrections.tsv that you have saved from the review page into DIR is applied.
 """
 
 import argparse
@@ -14,9 +15,11 @@ import logging
 import os
 import shlex
 from pathlib import Path
+from typing import Any
 
 from vistax.errors import UserError
 from vistax.workflow.bundle import ROOT
+from vistax.workflow.handover import COMMAND, CORRECTIONS
 
 log = logging.getLogger(__name__)
 MODEL = "results/model.vistax"
@@ -52,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
     images, directory = Path(args.images).expanduser(), Path(args.directory).expanduser()
     _check_places(images, directory)
     settings, count = settings_for(images, directory, args), args.cores or cores()
+    os.environ[COMMAND] = command_again(args)
     # In a file, because Snakemake would read a path in --config as YAML.
     with NamedTemporaryFile("w", prefix="vistax", suffix=".json") as file:
         print(json.dumps(settings), file=file, flush=True)
@@ -94,17 +98,50 @@ def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dic
         features = features or "precomputed"
     # A relative path stays so where it can, which lets a project's folder be moved whole.
     place = images if directory.resolve() == Path.cwd() else images.absolute()
-    return {key: str(place), "features": features or _configured_features(directory / CONFIG)}
+    settings = {key: str(place), "features": features or _configured_features(directory / CONFIG)}
+    if "corrections" not in typed and not _configured(directory / CONFIG).get("corrections"):
+        settings |= _saved_corrections(directory)
+    return settings
 
 
-def _configured_features(config: Path) -> str:
+def _saved_corrections(directory: Path) -> dict[str, str]:
+    table = directory / CORRECTIONS
+    if not table.is_file():
+        if Path(CORRECTIONS).is_file():  # it may be another collection's
+            log.warning("The %s in this folder is not applied: move it to %s", CORRECTIONS, table)
+        return {}
+    log.info("Applying the corrections in %s.", table)
+    for other in directory.glob(f"{table.stem}*([0-9]*).tsv"):  # a browser's second download
+        if other.stat().st_mtime > table.stat().st_mtime:
+            log.warning("%r is newer. To apply it instead, rename it %s.", str(other), CORRECTIONS)
+    return {
+        "corrections": CORRECTIONS if directory.resolve() == Path.cwd() else str(table.absolute())
+    }
+
+
+def command_again(args: argparse.Namespace) -> str:
+    """This command, from any folder. The review page adds `corrections` where that is needed."""
+    config = [entry for entry in args.config if not entry.startswith("corrections=")]
+    words = ["vistax", "train", args.images]
+    words += ["--directory", args.directory] * (args.directory != ".")
+    words += ["--features", args.features] * bool(args.features)
+    words += ["-j", str(args.cores)] * bool(args.cores)
+    words += ["--config", *config] * bool(config)
+    return f"cd {shlex.quote(str(Path.cwd()))} && {shlex.join(words)}"
+
+
+def _configured(config: Path) -> dict[str, Any]:
     import yaml
 
     try:
         own = yaml.safe_load(config.read_bytes()) if config.exists() else None
     except yaml.YAMLError as error:
         raise UserError(f"Mend the YAML in {config}: {' '.join(str(error).split())}") from None
-    if not isinstance(own, dict) or not own.get("features"):
+    return own if isinstance(own, dict) else {}
+
+
+def _configured_features(config: Path) -> str:
+    if not (own := _configured(config)).get("features"):
         return DEFAULT_FEATURES
     # In a checkout that file holds the workflow's defaults, which are not the user's choice.
     if own["features"] == "spm" and config.samefile(ROOT / CONFIG):

@@ -16,6 +16,7 @@ CONFLICT = "filed under two categories"
 TOO_SMALL = "category too small"
 OUTSIDE = "not in any category"
 OF_TRAINING_IMAGE = ", which is a training image"  # how the reason of a leaking copy ends
+CORRECTED = "left out by the corrections"
 
 
 def settle(rows: Iterable[Row]) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
@@ -75,6 +76,7 @@ def skipped_summary(skipped: Sequence[Row], results: object = "results") -> list
         TOO_SMALL: "in categories that are too small",
         OUTSIDE: "outside the categories",
         MASK: "masks",
+        CORRECTED: CORRECTED,
     }
     counts = {
         words: sum(row["reason"].startswith(start) for row in skipped)

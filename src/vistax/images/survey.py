@@ -65,6 +65,7 @@ class Survey:
     shard_sizes: list[int]  # files per shard
     shard_bytes: list[int]
     clutter: list[str]  # the categories that were found, and set aside as clutter
+    entries: list[Entry]
 
 
 def count_shards(shards: ShardCount, categories: int, images: int, volume: int = 0) -> int:
@@ -88,8 +89,13 @@ def list_shard(source: str, selection: Selection, shard: int, shards: int) -> li
     return selection.entries(source, lambda c: selection.keeps(c) and shard_of(c, shards) == shard)
 
 
-def survey(source: str, selection: Selection, shards: ShardCount) -> Survey:
-    """Look at every file's name, size and date, but decode none."""
+def survey(
+    source: str, selection: Selection, shards: ShardCount, new_names: Iterable[str] = ()
+) -> Survey:
+    """Look at every file's name, size and date, but decode none.
+
+    `new_names` are categories that the corrections make, which the settings may name too.
+    """
     names: set[str] = set()
 
     def keep(category: str) -> bool:
@@ -97,7 +103,7 @@ def survey(source: str, selection: Selection, shards: ShardCount) -> Survey:
         return selection.keeps(category)
 
     entries = selection.entries(source, keep)
-    check_names(source, selection, names - {""})
+    check_names(source, selection, {*names, *new_names} - {""})
     digests: dict[str, bytes] = {}
     volumes: Counter[str] = Counter()
     counts: dict[str, dict[str, int]] = {}
@@ -128,6 +134,7 @@ def survey(source: str, selection: Selection, shards: ShardCount) -> Survey:
         [sum(sizes[category] for category in part) for part in parts],
         [sum(volumes[category] for category in part) for part in parts],
         selection.clutter_among(names),
+        entries,
     )
 
 

@@ -56,6 +56,9 @@ class Collection(Section):
     within it that holds the categories. The presets set this."""
     exclude: Names = []
     """Categories to leave out, such as `[Faces_easy, tmp]`."""
+    corrections: OptionalText = None
+    """A table of images to relabel or drop, and of categories to merge or rename, such as the
+    review page saves. It is applied on reading: the images are never moved."""
     clutter: OptionalText = None
     """The background category, which is not classified. Unset: `BACKGROUND_Google` or
     `257.clutter`, where present."""

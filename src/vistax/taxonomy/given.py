@@ -1,6 +1,6 @@
 """A taxonomy that the user supplies: a Newick file, or a table of categories and their groups."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -25,8 +25,14 @@ def build(
     return read_given(given_tree, names)
 
 
-def read_given(path: str | Path, names: Sequence[str]) -> Tree:
-    """The file's tree over these categories, in their order. Its other leaves are pruned."""
+def read_given(
+    path: str | Path, names: Sequence[str], former: Mapping[str, Sequence[str]] | None = None
+) -> Tree:
+    """The file's tree over these categories, in their order. Its other leaves are pruned.
+
+    A category that the file lacks takes the place of the first of its `former` names that is there.
+    """
+    former = former or {}
     try:
         text = Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")
     except OSError as error:
@@ -36,15 +42,15 @@ def read_given(path: str | Path, names: Sequence[str]) -> Tree:
     suffix = Path(path).suffix.lower()
     bracketed = text.lstrip().startswith(("(", "[")) and suffix not in (".csv", ".tsv")
     if bracketed or suffix in (".nwk", ".newick", ".tre", ".tree"):
-        spellings = _spellings(names, parse_newick(text, str(path)).names, path)
+        spellings = _spellings(names, parse_newick(text, str(path)).names, path, former)
         tree = parse_newick(text, str(path), spellings)
         labels = tree.labels and (*names, *tree.labels[len(names) :])
         return replace(tree, names=tuple(names), labels=labels)
 
-    lineages = read_lineages(path, names)
+    lineages = read_lineages(path, [*names, *(old for own in former.values() for old in own)])
     links: dict[Hashable, dict[Hashable, None]] = {}
     group_names: dict[Hashable, str] = {}
-    for category, spelling in enumerate(_spellings(names, lineages, path)):
+    for category, spelling in enumerate(_spellings(names, lineages, path, former)):
         groups = tuple(filter(None, lineages[spelling]))
         # A group is known by its whole lineage, as "other" may occur under several parents.
         chain = [*(groups[:level] for level in range(len(groups) + 1)), category]
@@ -73,8 +79,16 @@ def read_groups(path: str | Path, names: Sequence[str] = ()) -> dict[str, str]:
     )
 
 
-def _spellings(names: Sequence[str], written: Iterable[str], path: str | Path) -> list[str]:
+def _spellings(
+    names: Sequence[str],
+    written: Iterable[str],
+    path: str | Path,
+    former: Mapping[str, Sequence[str]],
+) -> list[str]:
     found = matched(names, written)
+    for name in former.keys() - found.keys():
+        if earlier := matched(former[name], written):
+            found[name] = next(earlier[old] for old in former[name] if old in earlier)
     if missing := [name for name in names if name not in found]:
         hint = did_you_mean(missing[0], set(written) - set(found.values()))
         hint = hint.replace("Did you mean", f"Is {missing[0]!r} there as")

@@ -6,11 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
+from vistax.dataset.corrections import Corrections, root_of
 from vistax.dataset.splits import Counts, count_images, require_enough, too_small
 from vistax.errors import UserError
 from vistax.features.choice import resolve_choice
 from vistax.features.options import VectorSource
 from vistax.images import demo_categories
+from vistax.images.entry import Entry
 from vistax.images.folders import folder_lineages
 from vistax.images.survey import (
     ReadingSettings,
@@ -23,6 +25,12 @@ from vistax.images.survey import (
 )
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import lineages_as_newick
+from vistax.workflow.corrected_source import (
+    corrected_counts,
+    former_names,
+    groups_under_new_names,
+    tree_under_new_names,
+)
 from vistax.workflow.notes import noted, saved
 from vistax.workflow.paths import DEMO
 from vistax.workflow.vector_source import survey_vectors
@@ -45,11 +53,15 @@ class Source:
     vector_file: VectorSource | None = None
     features: dict[str, str] = field(default_factory=dict)  # each one's name, by what was typed
     encoders: dict[str, str] = field(default_factory=dict)  # the folders of local ones, by name
+    unread: list[str] = field(default_factory=list)  # the excluded categories that are not screened
+    decisions: str = ""  # a digest of the corrections
+    originals: list[str] = field(default_factory=list)  # those of `files` that a copy stands in for
 
     def user_files(self) -> list[str]:
         vectors = [self.vector_file["path"], self.vector_file["labels"]] if self.vector_file else []
         given = [None if self.made_by_rule else self.path, *vectors]
-        return [path for path in (*given, *self.files.values(), *self.encoders.values()) if path]
+        others = [*self.files.values(), *self.originals, *self.encoders.values()]
+        return [path for path in (*given, *others) if path]
 
 
 def find_source(settings: Settings, typed_in: str, first_process: bool) -> Source:
@@ -57,60 +69,92 @@ def find_source(settings: Settings, typed_in: str, first_process: bool) -> Sourc
 
 
 def _find(settings: Settings, typed_in: str) -> Source:
-    source = (_image_source if settings.vectors is None else _vector_source)(settings, typed_in)
+    table = settings.corrections and existing_path("corrections", settings.corrections, typed_in)
+    corrections = Corrections.read(table)
+    find = _image_source if settings.vectors is None else _vector_source
+    source = replace(
+        find(settings, typed_in, corrections),
+        files={"corrections": table} if table else {},
+        unread=corrections.unread(settings.exclude),
+        decisions=corrections.digest(),
+    )
     for typed in (settings.features, *settings.compare):
         name, folders = resolve_choice(typed, lambda path: _place("features", path, typed_in))
         source.features[typed] = name
         source.encoders.update(folders)
-    for key in ("given_tree", "reference_groups"):
-        if (path := getattr(settings, key)) is not None:
-            source.files[key] = existing_path(key, path, typed_in)
+    _find_taxonomies(source, settings, typed_in, corrections)
+    return source
+
+
+def _find_taxonomies(
+    source: Source, settings: Settings, typed_in: str, corrections: Corrections
+) -> None:
+    """Add the user's own tree and groups to `source.files`, under the corrected names."""
+    former = former_names(corrections)
+    copiers = {"given_tree": tree_under_new_names, "reference_groups": groups_under_new_names}
+    for key, copy in copiers.items():
+        if (typed := getattr(settings, key)) is not None:
+            source.files[key] = path = existing_path(key, typed, typed_in)
+            if former and source.names:
+                source.files[key] = copy(path, source.names, former)
+                source.originals.append(path)
     if (
         settings.category_level == "deepest"
         and not settings.given_tree
         and Path(source.path).is_dir()
     ):
-        source.files["given_tree"] = saved(lineages_as_newick(folder_lineages(source.path)), ".nwk")
-    return source
+        lineages = folder_lineages(source.path)
+        for name in source.names or ():  # a new category hangs from the root
+            earlier = (lineages[old] for old in former.get(name, ()) if old in lineages)
+            lineages.setdefault(name, next(earlier, ()))
+        source.files["given_tree"] = saved(lineages_as_newick(lineages), ".nwk")
 
 
 def selection_of(settings: Settings) -> Selection:
     return Selection.of(cast(ReadingSettings, settings.model_dump()), settings.exclude)
 
 
-def _image_source(settings: Settings, typed_in: str) -> Source:
-    selection = selection_of(settings)
+def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -> Source:
+    selection = replace(selection_of(settings), exclude=tuple(corrections.unread(settings.exclude)))
     if settings.images is not None:
         path = locate_images(settings.images, typed_in)
-        found = survey(path, selection, settings.shards)
+        found = survey(path, selection, settings.shards, corrections.targets())
         shards = found.digests, found.shard_sizes, found.shard_bytes
         title = Path(os.path.abspath(path)).name
-        source = _given_source(path, title, *shards, found.counts, settings)
+        counts: Counts = found.counts
+        if corrections.decisions:
+            counts = corrected_counts(corrections, found.entries, root_of(path), settings)
+        source = _given_source(path, title, *shards, counts, settings)
         return replace(source, clutter=found.clutter)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
         return _made_by_rule(f"resources/{name}", name, [120] * 256, None, settings.shards)
-    check_names("the demo", selection, set(demo_categories.CATEGORIES))
+    check_names("the demo", selection, {*demo_categories.CATEGORIES, *corrections.targets()})
     size = demo_categories.IMAGES_PER_CATEGORY
     counts = {name: {"": size} for name in demo_categories.CATEGORIES if selection.keeps(name)}
-    names = sorted(_large_enough(counts, settings))
-    return _made_by_rule(DEMO, "Synthetic demo images", [size] * len(names), names, settings.shards)
+    if corrections.decisions:
+        undrawn = [Entry("", name, "") for name in counts] * size
+        counts = corrected_counts(corrections, undrawn, DEMO, settings)
+    sizes = {name: roles[""] for name, roles in sorted(_large_enough(counts, settings).items())}
+    title = "Synthetic demo images"
+    return _made_by_rule(DEMO, title, list(sizes.values()), list(sizes), settings.shards)
 
 
-def _vector_source(settings: Settings, typed_in: str) -> Source:
+def _vector_source(settings: Settings, typed_in: str, corrections: Corrections) -> Source:
     path = existing_path("vectors", str(settings.vectors), typed_in)
     labels = settings.labels and existing_path("labels", settings.labels, typed_in)
     if settings.images or settings.download:
-        source = _image_source(settings, typed_in)
-        folder = os.path.dirname(source.path) if Path(source.path).is_file() else source.path  # noqa: PTH120
+        source = _image_source(settings, typed_in, corrections)
+        folder = root_of(source.path)
         return replace(source, vector_file=survey_vectors(path, labels, settings, folder)[0])
     record, rows = survey_vectors(path, labels, settings, None)
-    selection = Selection(tuple(settings.exclude), settings.clutter)
+    selection = Selection(tuple(corrections.unread(settings.exclude)), settings.clutter)
     names = {row.category for row in rows}
-    check_names(path, selection, names)
-    kept = [row._asdict() for row in rows if row.category and selection.keeps(row.category)]
-    if len(counts := count_images(kept)) < 2:
+    check_names(path, selection, names | corrections.targets())
+    kept = [row for row in rows if row.category and selection.keeps(row.category)]
+    counts: Counts = count_images([row._asdict() for row in kept])
+    if len(counts) < 2:
         raise UserError(f"{path} gives fewer than two categories: check the labels and exclude.")
     count = 1 if settings.shards == "auto" else settings.shards  # there is nothing to decode
     shares: Counter[int] = Counter()
@@ -118,6 +162,8 @@ def _vector_source(settings: Settings, typed_in: str) -> Source:
         shares[shard_of(name, count)] += sum(roles.values())
     shard_sizes = [shares[shard] for shard in range(count)]
     shards = [record["stamp"]] * count, shard_sizes, [0] * count
+    if corrections.decisions:
+        counts = corrected_counts(corrections, kept, None, settings)
     source = _given_source(path, Path(path).stem, *shards, counts, settings)
     clutter = selection.clutter_among(names)
     return replace(source, has_images=False, vector_file=record, clutter=clutter)

@@ -25,7 +25,7 @@ from vistax.workflow.plan import Part, Plan, Uses, Wildcards
 def shard(plan: Plan, wildcards: Wildcards) -> Uses:
     number, count = int(wildcards.shard), len(plan.source.digests)
     # An excluded category concerns its own shard alone.
-    exclude = sorted(name for name in plan.settings.exclude if shard_of(name, count) == number)
+    exclude = sorted(name for name in plan.source.unread if shard_of(name, count) == number)
     files = {"source": plan.source.path, "files": plan.source.digests[number], "exclude": exclude}
     return files | plan.values("shards", ReadingSettings)
 

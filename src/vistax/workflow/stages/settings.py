@@ -9,6 +9,7 @@ from vistax.experiments.advice.run import AdviceSettings
 from vistax.experiments.stage_settings import ClutterSettings, CountSettings, GateSettings
 from vistax.features.options import FeatureSettings
 from vistax.unsupervised.stage_settings import ChainSettings, IntakeSettings, WordSettings
+from vistax.workflow.stages.correcting import Correcting
 
 
 class StageSettings(
@@ -43,6 +44,7 @@ class StageSettings(
     subset: list[str]
     # What the plan works out.
     code: str  # a digest of the code that the job runs
+    correcting: Correcting | None
     config: dict[str, Any]  # every setting, for the report to list
     draw: str  # a figure's function
     drop_below: Size | None

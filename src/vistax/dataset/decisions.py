@@ -1,0 +1,77 @@
+"""The table of corrections, in which each row is one decision about an image or a category."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from vistax.errors import UserError, did_you_mean
+from vistax.tables.cells import read_rows
+
+COLUMNS = ("action", "path", "category", "to", "digest")
+IMAGE_ACTIONS = ("keep", "relabel", "drop")
+RENAMING_ACTIONS = ("merge", "rename")
+# `apart` changes nothing: like `keep`, it records that a question has been answered.
+CATEGORY_ACTIONS = (*RENAMING_ACTIONS, "apart")
+DIGEST_PREFIX = "sha256:"  # a spreadsheet would take some bare digests for numbers
+
+
+class Decision(NamedTuple):
+    action: str
+    path: str  # of an image, within its collection
+    category: str  # the one to merge or rename; for an image, where the collection filed it
+    to: str
+    digest: str  # of the image's content, with its prefix
+    line: int = 0
+    notes: Mapping[str, str] = {}  # the cells of the user's own columns, by heading
+
+    @property
+    def concerns_image(self) -> bool:
+        return self.action in IMAGE_ACTIONS
+
+    def cells(self) -> dict[str, str]:
+        return {**dict(zip(COLUMNS, self, strict=False)), **self.notes}
+
+
+def read_decisions(path: str | Path) -> list[Decision]:
+    """Columns may come in any order, and those that no row needs may be missing."""
+    (_, header), *body = read_rows(path)
+    headings = [cell.casefold() if cell.casefold() in COLUMNS else cell for cell in header]
+    if "action" not in headings or any(headings.count(name) > 1 for name in COLUMNS):
+        raise UserError(
+            f"{path} is not a table of corrections: its first row must name the columns "
+            f"{', '.join(COLUMNS)}, once each."
+        )
+    decisions = []
+    for line, cells in body:
+        # A note may stand in a column that has no heading.
+        unheaded = [""] * (len(cells) - len(headings))
+        keys = [heading or f"column {k}" for k, heading in enumerate(headings + unheaded, 1)]
+        row = dict(zip(keys, cells, strict=False))
+        action, image, category, to, digest = (row.pop(name, "") for name in COLUMNS)
+        if digest:
+            digest = DIGEST_PREFIX + digest.lower().removeprefix(DIGEST_PREFIX)
+        notes = {heading: cell for heading, cell in row.items() if cell}
+        decision = Decision(action.casefold(), image, category, to, digest, line, notes)
+        if fault := _fault(decision):
+            raise UserError(f"{path}, line {line}: {fault}")
+        decisions.append(decision)
+    return decisions
+
+
+def _fault(decision: Decision) -> str:
+    action, actions = decision.action, (*IMAGE_ACTIONS, *CATEGORY_ACTIONS)
+    if action not in actions:
+        advice = did_you_mean(action, actions) or f" Write one of {', '.join(actions)}."
+        return f"{action!r} is not an action.{advice}"
+    if decision.concerns_image and not (decision.path or decision.digest):
+        whole = "To leave a category out, set exclude." if action == "drop" else ""
+        return f"{action} is for one image: fill in its path. {whole}".strip()
+    if not decision.concerns_image and decision.path:
+        return f"{action} is for whole categories: empty the path, or write relabel for one image."
+    if not decision.concerns_image and not decision.category:
+        return f"{action} needs a category: fill in that column."
+    if action not in ("keep", "drop") and not decision.to:
+        return f"{action} needs a category in the column `to`: fill it in."
+    if action == "keep" and decision.to not in ("", decision.category):
+        return f"keep leaves the label as it is: empty `to`, or write relabel for {decision.to!r}."
+    return ""

@@ -1,0 +1,43 @@
+"""The settings of the rules that apply the corrections, and of the page that collects them."""
+
+from pathlib import Path
+
+from vistax.dataset.corrections import root_of
+from vistax.workflow import uses
+from vistax.workflow.jobs.features import own_file
+from vistax.workflow.plan import Plan, Uses, Wildcards
+from vistax.workflow.resources import MAX_THREADS, Need, Sizes
+from vistax.workflow.stages.correcting import Correcting
+
+
+def _correcting(plan: Plan) -> Correcting:
+    source = plan.source
+    return Correcting(
+        file=plan.settings.corrections,
+        decisions=source.decisions,
+        root=root_of(source.path) if source.has_images else None,
+        vectors=None if source.has_images else source.vector_file,
+        exclude=sorted(plan.settings.exclude),
+        clutter=plan.settings.clutter,
+    )
+
+
+def corrections(plan: Plan, wildcards: Wildcards) -> Uses:
+    return {"correcting": _correcting(plan) if plan.settings.corrections else None}
+
+
+def page(plan: Plan, wildcards: Wildcards) -> Uses:
+    """The page carries the user's notes too, and names the folder to save in."""
+    table = plan.settings.corrections
+    places = {"table": table and uses.file_digest(table), "folder": str(Path.cwd())}
+    return {"correcting": _correcting(plan), "title": plan.source.title, **places}
+
+
+def drawing(s: Sizes) -> Need:
+    """Each of a few thousand pictures at most is decoded once."""
+    pictures = min(s.images // 20 + 4 * s.categories, 10_000) * s.plan.source.has_images
+    file_bytes = sum(s.plan.source.shard_bytes) / max(s.images, 1)
+    # A compressed picture unpacks to some 30 times its size, on each thread.
+    reading = 30 * MAX_THREADS * file_bytes if pictures else own_file(s).bytes
+    seconds = 1e-4 * s.images + pictures * (0.01 + 3e-8 * file_bytes)
+    return Need(reading + 4000 * s.images + 1e5 * pictures, seconds, True)
