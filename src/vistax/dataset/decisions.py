@@ -29,7 +29,7 @@ class Decision(NamedTuple):
         return self.action in IMAGE_ACTIONS
 
     def cells(self) -> dict[str, str]:
-        return {**dict(zip(COLUMNS, self, strict=False)), **self.notes}
+        return {**{column: getattr(self, column) for column in COLUMNS}, **self.notes}
 
 
 def read_decisions(path: str | Path) -> list[Decision]:
