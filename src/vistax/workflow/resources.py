@@ -1,6 +1,6 @@
 """Each job's threads, memory and run time, from the size of its input.
 
-The formulas are generous fits to the measurements in docs/cluster.md. A retry doubles both.
+The formulas are generous fits to the figures of benchmarks/scaling.py. A retry doubles both.
 """
 
 import math
