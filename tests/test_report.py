@@ -100,3 +100,30 @@ def test_vectors_without_pictures_have_clutter_and_duplicates_too(tmp_path):
         [("1", "0")],
     )
     assert min(float(row["auc"]) for row in result(tmp_path, "interest_rates.tsv")) > 0.9
+
+
+def test_a_report_on_every_image_needs_no_cascade_unless_it_is_asked_for(tmp_path, small_images):
+    config = {"images": small_images, "ntrain": "all", "trials": 2}
+    model = planned(tmp_path, "results/model_accuracy.tsv", **config)
+    report = planned(tmp_path, "results/report.html", **config)
+    assert report - model == {"model_page": 1, "report_page": 1}
+    asked = planned(tmp_path, "results/report.html", experiments="leakage_curve", **config)
+    assert asked["cascade"] == asked["figure"] == 1
+
+
+@pytest.mark.parametrize("ntrain", [2, "all"])
+def test_vectors_alone_have_a_report_that_names_what_was_left_out(tmp_path, visit, ntrain):  # noqa: F811
+    vectors, numbers = histograms(6, 12, count=400)
+    labels = np.array(["a", "b", "c", "d", "tmp", "257.clutter"])[numbers]
+    labels[0] = "one"
+    np.savez(tmp_path / "own.npz", vectors=vectors, labels=labels)
+    config = {"features": "precomputed", "vectors": "own.npz", "exclude": "tmp", "drop_small": True}
+    snakemake(tmp_path, "results/report.html", ntrain=ntrain, **config)
+    page = visit(tmp_path / "results/report.html")
+    accuracy = float(result(tmp_path, "model_accuracy.tsv")[0]["accuracy"])
+    assert f"Expect {accuracy:.0%} " in page.one(".lead").text
+    assert "one" in page.one("#untested" if ntrain == "all" else "#dropped td").text
+    assert "tmp" in page.one("#excluded").text and "257.clutter" in page.one("#clutter").text
+    assert page.each(".plot", "id") == ([] if ntrain == "all" else list(MAIN_FIGURES))
+    page.driver.switch_to.frame(page.one("iframe"))
+    assert {"a", "b", "c", "d"} <= set(page.each(".leaf .name"))
