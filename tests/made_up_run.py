@@ -62,7 +62,10 @@ class MadeUpRun:
         columns = ["path", "category", "predicted", "probability"]
         self.table("model_predictions", self.predictions, columns)
         screened = self.folder / "screened.tsv"
-        tried = ({"digest": "", "reason": ""} | row for row in self.images + self.skipped)
+        tried = (
+            {"digest": "", "reason": ""} | row | row.get("uncorrected", {})
+            for row in self.images + self.skipped
+        )
         write_table(screened, tried, SCREENED)
         return Run(self.tables, [str(screened)], SETTINGS | settings)
 

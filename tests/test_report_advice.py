@@ -12,7 +12,7 @@ from vistax.experiments.advice.left_out import left_out
 from vistax.experiments.advice.weak_categories import confused_pairs, weak_categories
 from vistax.experiments.findings import cascade_findings
 from vistax.images.entry import MASK
-from vistax.images.inventory import OUTSIDE, TOO_SMALL, settle
+from vistax.images.inventory import CORRECTED, OUTSIDE, TOO_SMALL, settle
 from vistax.search.scorecard import Scorecard
 from vistax.search.summary import percent
 
@@ -129,6 +129,15 @@ def test_every_kind_of_omission_is_named(made):
         ("dog/121.png", "dog and cat (kept)", "cat/0.png"),
         ("cat/127.png", "cat and owl", "owl/130.png"),
     ]
+
+
+def test_corrections_are_no_faults_unless_they_match_nothing(made):
+    made.add("cat", 5, uncorrected={"category": "kitten"})
+    made.skip("kitten", f"{CORRECTED}: dropped")
+    row = {"line": 7, "path": "", "category": "puppy", "problem": "no such category"}
+    made.table("unmatched_corrections", [row])
+    (fix,), (omission,) = fixes(run := made.read()), left_out(run)
+    assert fix.rows == [("7", "puppy", "no such category")] and omission.key == "corrected"
 
 
 def test_one_misfiled_image_is_a_label_to_check_and_no_confused_pair(made):

@@ -8,12 +8,14 @@ from vistax.experiments.advice.topic import MAX_PICTURES, MAX_ROWS, Picture, Top
 from vistax.experiments.advice.weak_categories import enough_images, short_of_images
 from vistax.images.inventory import CONFLICT, COPY, TOO_SMALL
 from vistax.search.summary import listing
+from vistax.tables import read_table
 
 GOOD_ACCURACY = 0.95  # above which other features are not worth suggesting
 SURE = 0.5  # the lowest probability at which the model's mistake casts doubt on a label
 
 
 def fixes(run: Run) -> Iterator[Topic]:
+    yield from _unmatched_corrections(run)
     yield from _unused_images(run)
     yield from _better_features(run)
     yield from _sure_mistakes(run)
@@ -29,6 +31,15 @@ def fixes(run: Run) -> Iterator[Topic]:
         names = listing([run.file_name(row["path"]) for row in unreadable], 3)
         title = f"Replace {counted(len(unreadable), 'unreadable file')}"
         yield Topic("replace", title, [f"{names}. The reasons are under “What was left out”."])
+
+
+def _unmatched_corrections(run: Run) -> Iterator[Topic]:
+    source = "unmatched_corrections"
+    if unmatched := read_table(run.tables[source]) if source in run.tables else []:
+        rows = [(r["line"], r["path"] or r["category"], r["problem"]) for r in unmatched[:MAX_ROWS]]
+        title = f"Mend {counted(len(unmatched), 'row')} of your corrections"
+        text, columns = "What matches nothing was not applied.", ("line", "about", "problem")
+        yield Topic("unmatched", title, [text], columns, rows, len(unmatched), source=source)
 
 
 def _unused_images(run: Run) -> Iterator[Topic]:

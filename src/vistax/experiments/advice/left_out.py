@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vistax.experiments.advice.run import Run
 from vistax.experiments.advice.topic import MAX_NAMES, MAX_ROWS, Topic
 from vistax.images.entry import MASK
-from vistax.images.inventory import CONFLICT, COPY, OF_TRAINING_IMAGE, OUTSIDE, TOO_SMALL
+from vistax.images.inventory import CONFLICT, COPY, CORRECTED, OF_TRAINING_IMAGE, OUTSIDE, TOO_SMALL
 from vistax.search.scorecard import Row
 from vistax.search.summary import listing
 
@@ -16,6 +16,7 @@ SKIPPED = {
     UNREADABLE: ("unreadable", "Unreadable files", "Replace them, or save them again."),
     COPY: ("copies", "Exact copies", "One of each was used, so nothing is lost."),
     CONFLICT: ("conflicts", "Exact copies in another category", "One of each was used."),
+    CORRECTED: ("corrected", "Images that your corrections leave out", "The files are untouched."),
     MASK: ("masks", "Masks", "These are segmentation masks of other images, not pictures."),
     OUTSIDE: ("outside", "Files in no category", "To use one, give it a category."),
 }

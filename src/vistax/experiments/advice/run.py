@@ -52,8 +52,9 @@ class Run:
         for table in screened if reasons else ():
             for row in read_table(table):
                 if row["category"] and row["category"] not in self.sizes:
-                    lost.setdefault(row["category"], []).append(reasons[row["path"]])
-        return dict(sorted(lost.items()))
+                    lost.setdefault(row["category"], []).append(reasons.get(row["path"], ""))
+        # A file with no reason was used, under a label that the corrections gave it.
+        return {name: lost[name] for name in sorted(lost) if all(lost[name])}
 
     def file_name(self, path: str) -> str:
         return path.removeprefix(self.folder)

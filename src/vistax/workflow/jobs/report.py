@@ -59,6 +59,7 @@ def shown(plan: Plan, wildcards: Wildcards) -> dict[str, str | list[str]]:
     """With `ntrain=all`, the model's own tree is shown without waiting for its support."""
     figures, is_quick = _figures(plan), plan.ntrain == "all" and _is_models_tree(plan)
     tables = [*MODEL_TABLES, *figures]
+    tables += ["unmatched_corrections"] * bool(plan.settings.corrections)
     tables += ["flat_accuracy"] * (plan.ntrain != "all")
     tables += ["interest_rates"] * ("interest_roc" in figures)
     return {
