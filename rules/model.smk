@@ -31,6 +31,33 @@ use rule stage as fold_affinities with:
         **plan.stage("fold_affinities", uses.learner),
 
 
+# The network's outputs for smaller pictures.
+use rule descriptors as small_descriptors with:
+    output:
+        shard="results/descriptors/{features}/side{side}/shard{shard}.npz",
+    log:
+        "logs/descriptors/{features}/side{side}/shard{shard}.log",
+    params:
+        **plan.stage("descriptors", uses.feature_step("describe"), modelling.side),
+
+
+# A classifier for each smaller size, and how sure it must be to answer.
+use rule stage as sizes with:
+    input:
+        unpack(plan.files(inputs.training)),
+        small=plan.files(modelling.small_descriptors),
+        vocabulary=f"{RUN}/vocabulary.npz",
+        held_out=f"{FIT}/held_out.npz",
+    output:
+        search=f"{FIT}/sizes.npz",
+    log:
+        log_of(f"{FIT}/sizes"),
+    resources:
+        **needs(modelling.sizing),
+    params:
+        **plan.stage("sizes", uses.learner, uses.match, "dimensions", "precision", "keep"),
+
+
 # Calibrate the answers, and save everything that leads from an image file to one.
 use rule stage as model with:
     input:
@@ -60,3 +87,18 @@ use rule stage as model_test with:
         **needs(modelling.timing),
     params:
         **plan.stage("model_test", modelling.fold_trees),
+
+
+# The accuracy of each of the model's settings, and its speed from file to answer.
+use rule stage as speed_curve with:
+    input:
+        unpack(plan.files(modelling.evidence)),
+        model="results/model.vistax",
+    output:
+        table="results/speed_curve.tsv",
+    log:
+        "logs/speed_curve.tsv.log",
+    resources:
+        **needs(modelling.timing),
+    params:
+        **plan.stage("speed_curve", modelling.fold_trees, modelling.feature_code),

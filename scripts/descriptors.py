@@ -19,7 +19,7 @@ def main(job: Job) -> None:
     def describe(paths: Sequence[str]) -> Iterator[Description]:
         return all_readable(single(features).describe(paths, settings, job.threads))
 
-    output, shard = job.output["shard"], int(job.wildcards["shard"])
+    output, shard = job.output["shard"], int(job.wildcards.get("shard", -1))  # -1: the clutter
     if features == "precomputed":  # the user's vector can change while its picture does not
         write_shard(output, list(digests), describe(list(digests)))
     else:

@@ -17,10 +17,12 @@ def main(job: Job) -> None:
     tree = named(
         read_newick(job.input.tree, training.images.names), sparse.load_npz(job.input.affinity)
     )
-    held_out, searches = fitted.held_out(job), fitted.searches(job, len(tree.names))
+    held_out, (searches, sizes) = fitted.held_out(job), fitted.searches(job, len(tree.names))
     trees = fitted.fold_trees(job, tree)
     vectors, vocabulary = map_rows(job.input.vectors), read_archive(job.input.vocabulary)
     steps = Fitted(training, vectors, loading.flat(job), held_out, searches, tree, trees)
     gate = read_archive(job.input.gate[0]) if job.input.gate else {}
-    saved = steps.saved(slice_of(job.settings, ModelSettings), vocabulary, gate)
+    saved = steps.saved(slice_of(job.settings, ModelSettings), vocabulary, gate)._replace(
+        sizes=sizes
+    )
     write_model(knowing_empty_pictures(saved, vectors), job.output["model"])

@@ -1,8 +1,13 @@
 """Vectors from a pretrained network's outputs, which leave nothing to learn."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
+
+if TYPE_CHECKING:
+    from vistax.features.network import Network
 
 
 def learn(
@@ -20,3 +25,10 @@ def unit_length(vector: np.ndarray) -> np.ndarray:
     """As float32. Zeros stay zeros."""
     wide = vector.astype(np.float64)
     return (wide / (np.linalg.norm(wide) or 1)).astype(np.float32)
+
+
+def network_of(settings: Settings, vocabulary: Vocabulary) -> "Network":
+    """The network that `learn` recorded."""
+    from vistax.features.network import load
+
+    return load(str(vocabulary["encoder"]), str(vocabulary["revision"]), settings["precision"])

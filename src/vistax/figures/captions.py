@@ -43,6 +43,11 @@ CAPTIONS = {
         "Where the model is not sure of one category, it answers with a group or with unknown, so "
         "that the promised share of answers is not wrong. A higher promise gives vaguer ones.",
     ),
+    "speed_curve": Caption(
+        "What speed costs",
+        "Each point is one setting of the saved model, which vistax predict --keep chooses with no "
+        "new training. Speed includes reading the file and computing its features.",
+    ),
     "feature_comparison": Caption(
         "Features compared",
         "Each feature's flat accuracy on the same splits, with its time and storage per image.",

@@ -8,6 +8,7 @@ FIGURES = {
     "confusion_matrix": "vistax.figures.confusion_matrix:draw",
     "search_curve": "vistax.figures.search_curve:draw",
     "reliability": "vistax.figures.reliability:draw",
+    "speed_curve": "vistax.figures.speed_curve:draw",
     "feature_comparison": "vistax.figures.feature_comparison:draw",
     "ntrain_curve": "vistax.figures.ntrain_curve:draw",
     "ncat_curve": "vistax.figures.ncat_curve:draw",

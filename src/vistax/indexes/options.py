@@ -21,14 +21,19 @@ class Option(NamedTuple):
     error: float  # the share's standard error
     classifiers: float  # for each image
     speed: float  # estimated, as a multiple of flat's
+    # For the strategy `sizes`: the probability at which each smaller size answers, and the share
+    # of the images that each size sees, the full one last.
+    thresholds: tuple[float, ...] = ()
+    arrivals: tuple[float, ...] = ()
 
     def __str__(self) -> str:
         if self.strategy == "flat":
             return f"flat: all {self.classifiers:,.0f} classifiers"
-        return (
-            f"{self.strategy} ({self.setting}): in validation, {self.classifiers:.1f} classifiers "
-            f"an image at {self.share:.3f} of flat accuracy"
-        )
+        cost = f"{self.classifiers:.1f} classifiers an image"
+        if self.arrivals:
+            cost = f"{self.arrivals[-1]:.0%} of the images at full size,"
+        kept = f"{self.share:.3f} of flat accuracy"
+        return f"{self.strategy} ({self.setting}): in validation, {cost} at {kept}"
 
     @property
     def sure_share(self) -> float:
@@ -67,7 +72,12 @@ class SearchOptions(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "SearchOptions":
-        options = [Option(**fields) for fields in json.loads(str(arrays["options"]))]
+        options = [
+            Option(
+                **fields | {key: tuple(fields.get(key, ())) for key in ("thresholds", "arrivals")}
+            )
+            for fields in json.loads(str(arrays["options"]))
+        ]
         numbers = sorted({option.index_number for option in options} - {-1})
         held_out = {
             option: HeldOut.from_arrays(arrays, f"held_out{k}_")
@@ -75,6 +85,13 @@ class SearchOptions(NamedTuple):
             if f"held_out{k}_rows" in arrays
         }
         return cls(options, {n: Index.from_arrays(arrays, f"index{n}_") for n in numbers}, held_out)
+
+
+def share_and_error(gain: float, squares: float, right: float) -> tuple[float, float]:
+    """An option's share of flat accuracy, from the sum of its gains over flat on held-out images,
+    that of their squares, and the number that flat gets right."""
+    # One more change than was seen: none in a small sample proves little.
+    return 1 + gain / right, float(np.sqrt(squares + 1)) / right
 
 
 def pareto_front(options: Sequence[Option], by_speed: bool = True) -> list[Option]:

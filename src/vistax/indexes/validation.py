@@ -11,7 +11,7 @@ from vistax.indexes.cost import Tally
 from vistax.indexes.designs import Design
 from vistax.indexes.guided import Router
 from vistax.indexes.index import Index, Routes
-from vistax.indexes.options import Option
+from vistax.indexes.options import Option, share_and_error
 from vistax.indexes.sizes import MANY
 from vistax.progress import tracked
 
@@ -89,10 +89,7 @@ class Validation:
         for number, design in enumerate(self.designs if self.right else []):
             for step, (min_probability, tally) in enumerate(self.tallies[number].items()):
                 gain, squares = self.gains[number, step]
-                # One more change than was seen: none in a small sample proves little.
-                share, error = 1 + gain / self.right, np.sqrt(squares + 1) / self.right
-                figures = (
-                    round(float(f), 5) for f in (share, error, tally.classifiers, tally.speed)
-                )
+                share, error = share_and_error(gain, squares, self.right)
+                figures = np.round([share, error, tally.classifiers, tally.speed], 5).tolist()
                 setting = f"{design} least={min_probability:g}".strip()
                 yield Option(design.strategy, setting, number, min_probability, *figures)

@@ -42,7 +42,7 @@ MATCHES = {
     ),
     "chi_squared": Match("vistax.match.chi_squared:match", True, effort=4),
     "bhattacharyya": Match(
-        "vistax.match.bhattacharyya:match", True, "vistax.classify.scoring.weights:SummedRoots"
+        "vistax.match.bhattacharyya:match", True, "vistax.classify.scoring.roots:SummedRoots"
     ),
     "emd": Match("vistax.match.earth_mover:match", False, effort=20_000),
     "binned_emd": Match("vistax.match.earth_mover:match_histograms", True, effort=200),

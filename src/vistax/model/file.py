@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NotRequired
 
@@ -16,11 +16,12 @@ from vistax.classify.model import Model
 from vistax.errors import UserError
 from vistax.features.methods import FEATURES
 from vistax.features.options import FeatureSettings
-from vistax.indexes.options import SearchOptions
+from vistax.indexes.options import Option, SearchOptions
 from vistax.match.methods import MATCHES
 from vistax.model.calibration import Calibration
 from vistax.model.familiarity import Extent
 from vistax.model.migrations import FORMAT, migrated
+from vistax.model.sizes import Size, sizes_in
 from vistax.taxonomy.tree import Tree
 
 Arrays = dict[str, np.ndarray]
@@ -52,6 +53,16 @@ class SavedModel(NamedTuple):
     # One for each of the searches; none if no training image could be held out.
     calibrations: list[Calibration]
     extent: Extent | None
+    sizes: Sequence[Size] = ()  # classifiers for smaller pictures
+
+    def with_option(self, option: Option) -> "SavedModel":
+        """The model with this way of classifying as its own, and no other but flat."""
+        numbers = sorted({0, self.searches.options.index(option)})
+        return self._replace(
+            settings=self.settings | {"keep": option.sure_share},
+            searches=self.searches.only([self.searches.options[k] for k in numbers]),
+            calibrations=[self.calibrations[k] for k in numbers if self.calibrations],
+        )
 
 
 def write_model(saved: SavedModel, path: str | Path) -> None:
@@ -129,6 +140,8 @@ def _arrays(saved: SavedModel) -> Iterator[tuple[str, np.ndarray]]:
         arrays["tree_lengths"] = tree.lengths
     for number, calibration in enumerate(saved.calibrations):
         arrays.update(calibration.arrays(f"calibration{number}_"))
+    for size in saved.sizes:
+        arrays.update(size.arrays())
     manifest = {
         "format": FORMAT,
         "vistax": version("vistax"),
@@ -164,4 +177,5 @@ def _saved(manifest: Mapping[str, Any], arrays: Arrays) -> SavedModel:
             for k in range(manifest["calibrations"])
         ],
         Extent(**under("extent_")) if under("extent_") else None,
+        sizes_in(arrays),
     )

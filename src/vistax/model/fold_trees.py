@@ -1,7 +1,7 @@
 """For each fold of the held-out images, a taxonomy that was learned without them.
 
 A taxonomy puts a category beside those that its training images were taken for. So those very
-mistakes fall into small groups more often than new ones do, and a promise made from them would fail.
+mistakes fall into small groups more often than new ones do, and a promise made from them fails.
 """
 
 from collections.abc import Iterator, Mapping

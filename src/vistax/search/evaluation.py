@@ -1,6 +1,6 @@
 """How a saved model does on images that it has not learned from: the tables behind its claims."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,11 +41,21 @@ class Evaluation(NamedTuple):
     judges: Sequence[Judge]
 
     @classmethod
-    def on_test_images(cls, model: Predictor, test: Dataset, vectors: np.ndarray) -> "Evaluation":
-        rows, tree = np.arange(len(test)), model.saved.taxonomy
-        scored = HeldOut(rows, test.labels, *model.classify(vectors, CANDIDATES))
-        judges = [Judge(rows, model.calibration, tree)] if model.calibration else []
-        return cls(test, scored, model.holds(vectors), model.interest(vectors), judges)
+    def on_test_images(
+        cls, model: Predictor, test: Dataset, vectors: np.ndarray, smaller: Mapping[int, np.ndarray]
+    ) -> "Evaluation":
+        """`smaller` has the vectors at each of the model's smaller sides."""
+        rows, parts, is_inside = np.arange(len(test)), [], np.ones(len(test), bool)
+        for stage, own, seen in model.route(
+            rows, lambda side, k: (smaller[side] if side else vectors)[k]
+        ):
+            if len(own):
+                parts.append((own, stage.classify(seen, CANDIDATES)))
+                is_inside[own], calibration = stage.holds(seen), stage.calibration
+        judges = [Judge(rows, calibration, model.saved.taxonomy)] if calibration else []
+        return cls(
+            test, HeldOut.join(test.labels, parts), is_inside, model.interest(vectors), judges
+        )
 
     @classmethod
     def by_cross_validation(

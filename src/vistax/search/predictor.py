@@ -1,6 +1,6 @@
 """From image files to answers, with a saved model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,12 +15,16 @@ from vistax.classify.held_out import CANDIDATES
 from vistax.classify.model import BATCH, batches, top_k
 from vistax.classify.training_set import make_engine
 from vistax.errors import UserError
+from vistax.features.embedding import network_of, unit_length
 from vistax.features.extract import CHUNK, extract, extract_file
 from vistax.images.decode import UnreadableImage
+from vistax.indexes.options import SearchOptions
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_kind
 from vistax.model.file import SavedModel, read_model
 
 CLUTTER = "clutter"
+# From a side in pixels, or None for the full size, and some images' numbers, to their vectors.
+VectorsAt = Callable[[int | None, np.ndarray], np.ndarray]
 
 
 class Answer(NamedTuple):
@@ -50,7 +54,8 @@ class Predictor:
             raise UserError(f"confidence is {confidence}: give a share below 1, such as 0.95.")
         self.saved, self.names, self.confidence = saved, saved.taxonomy.names, confidence
         self.option = saved.searches.choose(keep or saved.settings["keep"])
-        number = saved.searches.options.index(self.option)
+        # Vectors that the caller gives are at full size, where the flat calibration holds.
+        number = 0 if self.option.thresholds else saved.searches.options.index(self.option)
         self.calibration = saved.calibrations[number] if saved.calibrations else None
         self._flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
         self._search = None
@@ -75,18 +80,70 @@ class Predictor:
         self, paths: Iterable[str | Path], top: int = 1, threads: int = 1
     ) -> Iterator[Answer | UnreadableImage]:
         """One answer or one error for each image file, in order."""
-        waiting, settings = map(str, paths), self.saved.settings
+        waiting = map(str, paths)
         while chunk := list(islice(waiting, CHUNK)):
-            found = list(
-                extract(settings["features"], settings, self.saved.vocabulary, chunk, threads)
-            )
-            good = [n for n, vector in enumerate(found) if isinstance(vector, np.ndarray)]
-            answers = self.answers(
-                [chunk[n] for n in good], np.array([found[n] for n in good]), top
-            )
+            decoded, vectors_at = self._read(chunk, threads)
+            good = [n for n, each in enumerate(decoded) if isinstance(each, np.ndarray)]
+            answers: dict[int, Answer] = {}
+            for stage, images, vectors in self.route(np.array(good, int), vectors_at):
+                own = stage.answers([chunk[n] for n in images], vectors, top)
+                answers.update(zip(images.tolist(), own, strict=True))
             yield from (
-                each if isinstance(each, UnreadableImage) else next(answers) for each in found
+                each if isinstance(each, UnreadableImage) else answers[n]
+                for n, each in enumerate(decoded)
             )
+
+    def route(
+        self, images: np.ndarray, vectors_at: VectorsAt
+    ) -> Iterator[tuple["Predictor", np.ndarray, np.ndarray]]:
+        """For each size of picture in turn: its predictor, the images that it is sure enough to
+        answer, and their vectors. The others pass on to the next size."""
+        for size, threshold in zip(self.saved.sizes, self.option.thresholds, strict=False):
+            if len(images) and threshold <= 1:
+                stage, vectors = dict(self.stages)[size.side], vectors_at(size.side, images)
+                sureness = size.sureness(stage.classify(vectors, CANDIDATES), stage.holds(vectors))
+                yield stage, images[sureness >= threshold], vectors[sureness >= threshold]
+                images = images[sureness < threshold]
+        if len(images):
+            yield (
+                self.stages[-1][1] if self.option.thresholds else self,
+                images,
+                vectors_at(None, images),
+            )
+
+    @cached_property
+    def stages(self) -> list[tuple[int | None, "Predictor"]]:
+        """A flat predictor for each side, and for None, the full one. All share one calibration."""
+        saved, number = self.saved, self.saved.searches.options.index(self.option)
+        only_flat = SearchOptions.flat_alone(len(self.names))
+        full = saved._replace(
+            searches=only_flat, calibrations=saved.calibrations[number:], sizes=()
+        )
+        models: dict[int | None, SavedModel] = {
+            size.side: full._replace(scoring=size.scoring, flat=size.flat, extent=size.extent)
+            for size in saved.sizes
+        }
+        return [
+            (side, Predictor(own, 1, self.confidence))
+            for side, own in (models | {None: full}).items()
+        ]
+
+    def _read(self, paths: list[str], threads: int) -> tuple[list, VectorsAt]:
+        """Each file as an array or an error, and the way from those arrays to vectors."""
+        settings, vocabulary = self.saved.settings, self.saved.vocabulary
+        if not self.option.thresholds:
+            found = list(extract(settings["features"], settings, vocabulary, paths, threads))
+            return found, lambda side, images: np.array([found[n] for n in images])
+        from vistax.features.network import read
+
+        network = network_of(settings, vocabulary)
+        crops: list = read(network, paths, threads)
+
+        def vectors_at(side: int | None, images: np.ndarray) -> np.ndarray:
+            outputs = network.run([crops[n] for n in images], threads, side)
+            return np.array(list(map(unit_length, outputs)))
+
+        return crops, vectors_at
 
     def predict_vectors(self, path: str | Path, top: int = 1) -> Iterator[Answer]:
         """For a model of precomputed features: the answers for the rows of an .npy or .npz."""

@@ -20,7 +20,7 @@ WILDCARDS = {
     "format": "pdf|png|svg",
     "part": "train|test|all",
     **dict.fromkeys(["shard", "trial", "block", "draw"], "0|[1-9][0-9]*"),
-    **dict.fromkeys(["level", "blocks"], "[1-9][0-9]*"),
+    **dict.fromkeys(["level", "blocks", "side"], "[1-9][0-9]*"),
     "split": "0|[1-9][0-9]*|none",  # `none` holds no image out
     "ntrain": "[1-9][0-9]*|all",
 }

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.model import GroupScorer, Model, Scorer
-from vistax.classify.scoring.panels import Panels
+
+SMALL = 1_000_000  # weights, which are scored in less time than it takes to import Numba
 
 
 class Dense:
@@ -31,11 +32,16 @@ class Dense:
         return Weights(np.ascontiguousarray(self.weights(model)), model.bias)
 
     def compile_groups(self, model: Model, edges: np.ndarray) -> GroupScorer:
-        return Panels.of(self.weights(model), model.bias, edges)
+        weights = self.weights(model)
+        if len(edges) == 2 and weights.size <= SMALL:
+            return Weights(np.ascontiguousarray(weights), model.bias)
+        from vistax.classify.scoring.panels import Panels
+
+        return Panels.of(weights, model.bias, edges)
 
 
 class Weights(NamedTuple):
-    """One BLAS product."""
+    """Scoring by BLAS."""
 
     table: np.ndarray  # (columns, classifiers)
     bias: np.ndarray
@@ -44,3 +50,8 @@ class Weights(NamedTuple):
         scores = (codes if len(images) == len(codes) else codes[images]) @ self.table
         scores += self.bias
         return scores
+
+    def group_scores(self, codes: np.ndarray, images: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """All the columns are one group. With a product for each image, no score depends on the
+        rest of the batch."""
+        return (codes[images, None] @ self.table)[:, 0] + self.bias

@@ -7,6 +7,7 @@ from vistax.features.hub import model_files, require_extra
 from vistax.features.methods import single
 from vistax.features.names import hub_name
 from vistax.images.survey import digest_of_files
+from vistax.model.sizes import FULL_SIDE
 from vistax.workflow import inputs, uses
 from vistax.workflow.paths import RUN
 from vistax.workflow.plan import Plan, Uses, Wildcards
@@ -63,7 +64,8 @@ def describing(s: Sizes) -> Need:
     if not single(s.wildcards.features).pretrained:
         return reading._replace(seconds=reading.seconds * SLOWER.get(s.wildcards.features, 1))
     more = network(s, s.wildcards.features, s.plan.source.shard_sizes[int(s.wildcards.shard)])
-    return Need(reading.bytes + more.bytes, reading.seconds + more.seconds, True)
+    area = (int(getattr(s.wildcards, "side", FULL_SIDE)) / FULL_SIDE) ** 2
+    return Need(reading.bytes + more.bytes, reading.seconds + area * more.seconds, True)
 
 
 def learning(s: Sizes) -> Need:

@@ -2,6 +2,7 @@
 
 from vistax.features.methods import FEATURES, members, single
 from vistax.indexes.sizes import MANY, MIN_AFTER_NETWORK, MIN_CATEGORIES
+from vistax.model.sizes import MIN_IMAGES, SIDES
 from vistax.taxonomy.methods import METHODS
 from vistax.workflow import inputs, uses
 from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE
@@ -19,16 +20,32 @@ def _may_search(plan: Plan) -> bool:
     return plan.categories >= (MIN_AFTER_NETWORK if after_network else MIN_CATEGORIES)
 
 
+def _has_sizes(plan: Plan) -> bool:
+    """The clutter detector needs every image at full size."""
+    settings, images = plan.settings, plan.training_images(plan.ntrain)
+    is_wanted = settings.features == "dinov2" and settings.keep < 1 and not settings.clutter_gate
+    return is_wanted and images >= MIN_IMAGES and not _may_search(plan)
+
+
+def small_descriptors(plan: Plan, wildcards: Wildcards) -> list[str]:
+    return inputs.descriptors(plan, [f"dinov2/side{side}" for side in SIDES])
+
+
+def side(plan: Plan, wildcards: Wildcards) -> Uses:
+    return {"side": int(wildcards.side)}
+
+
 def keep(plan: Plan, wildcards: Wildcards) -> Uses:
     return {"keep": plan.settings.keep if _may_search(plan) else 1}
 
 
 def _held_out(plan: Plan) -> inputs.Named:
+    faster = "sizes" if _has_sizes(plan) else "search" if _may_search(plan) else None
     return {
         "vectors": plan.model.path(f"{RUN}/vectors/train.npy"),
         "held_out": plan.model.path(f"{FIT}/held_out.npz"),
         "fold_affinities": plan.model.path(f"{FIT}/fold_affinities.npz"),
-        "search": [plan.model.path(f"{FIT}/search.npz")] if _may_search(plan) else [],
+        "search": [plan.model.path(f"{FIT}/{faster}.npz")] if faster else [],
     }
 
 
@@ -48,6 +65,7 @@ def evidence(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     """The test images, unless the model has learned from every image."""
     run = plan.model
     test: inputs.Named = {"test": run.path(TEST), "vectors": run.path(f"{RUN}/vectors/test.npy")}
+    test["small"] = small_descriptors(plan, run) if _has_sizes(plan) else []
     return {"train": run.path(TRAIN)} | (_held_out(plan) if run.split == "none" else test)
 
 
@@ -75,6 +93,11 @@ def cross_validating(s: Sizes) -> Need:
     fitting = NEEDS["fitting"](s)
     scoring = 1e-10 * s.train * s.width * s.categories
     return Need(fitting.bytes + 1000 * s.train, 5 * fitting.seconds + scoring, fitting.parallel)
+
+
+def sizing(s: Sizes) -> Need:
+    each = cross_validating(s)
+    return Need(each.bytes + 4e8 + 8000 * s.train, 5 + len(SIDES) * 1.2 * each.seconds)
 
 
 def tuning(s: Sizes) -> Need:

@@ -53,4 +53,5 @@ class StageSettings(
     judge: str  # the method whose resampled trees give support
     method: str
     relation: str
+    side: int  # of the pictures that a network sees
     title: str

@@ -1,0 +1,94 @@
+"""Fit a classifier for each smaller size, and find on held-out scores how sure each must be."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from vistax.classify.held_out import HeldOut, held_out_scores
+from vistax.classify.training_set import TrainingSet
+from vistax.indexes.options import Option, SearchOptions, share_and_error
+from vistax.model.familiarity import Extent
+from vistax.model.probabilities import fit_softmax
+from vistax.model.sizes import FULL_SIDE, Size
+
+NEVER_SURE = 2.0  # a threshold that skips its size
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, NEVER_SURE)
+KEEPS = (0.998, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9)  # for which the fastest thresholds are stored
+FIXED_COST = 0.02  # of a pass at any size, as a share of one at full size
+
+
+def tune_sizes(
+    training: TrainingSet,
+    full: HeldOut,
+    vectors: Mapping[int, np.ndarray],
+    empty: Mapping[int, np.ndarray],
+    keep: float,
+) -> tuple[list[Size], SearchOptions]:
+    """By side, `vectors` are those of the training images, and `empty` those of `empty_pictures`.
+
+    `training` and its held-out scores `full` are at full size.
+    """
+    only_flat = SearchOptions.flat_alone(len(training.images.names))
+    if not (full.categories[:, 0] == full.labels).any():
+        return [], only_flat
+    fits = (_fit(training, full, side, vectors[side], empty[side]) for side in sorted(vectors))
+    sizes, held_out, sureness = map(list, zip(*fits, strict=True))
+    stages, options = [*held_out, full], {}
+    for thresholds in product(THRESHOLDS, repeat=len(sizes)):
+        is_sure = [sure >= threshold for sure, threshold in zip(sureness, thresholds, strict=True)]
+        stops = np.argmax([*is_sure, np.ones(len(full.rows), bool)], axis=0)
+        options[_option(sizes, thresholds, stages, stops)] = stops
+    tried = SearchOptions([*only_flat.options, *options], {}, {})
+    chosen = dict.fromkeys(map(tried.choose, sorted({1, keep, *KEEPS}, reverse=True)))
+    found = {option: _where_they_stop(stages, options[option]) for option in [*chosen][1:]}
+    return sizes, SearchOptions(list(chosen), {}, found)
+
+
+def _fit(
+    training: TrainingSet, full: HeldOut, side: int, vectors: np.ndarray, empty: np.ndarray
+) -> tuple[Size, HeldOut, np.ndarray]:
+    """A size, its held-out scores, and how sure it is of each.
+
+    The scores are stretched to the temperature of the full-size ones, and shifted to their level,
+    so that one calibration serves an answer from any size.
+    """
+    images, settings, count = training.images, training.settings, len(training.images.names)
+    small = training.from_vectors(images, vectors, settings, training.rng("basis"))
+    small = replace(small, split=training.split)  # for the same folds
+    own = held_out_scores(small)
+    sharpness = [fit_softmax(each, each.weights, count).sharpness for each in (own, full)]
+    stretch = np.float32(sharpness[0] / sharpness[1])
+    shift = np.median(full.scores[:, 0]) - stretch * np.median(own.scores[:, 0])
+    own, flat = own._replace(scores=own.scores * stretch + shift), small.fit(small.rng("flat"))
+    flat = flat._replace(coef=flat.coef * stretch, bias=flat.bias * stretch + shift)
+    extent = Extent.of(vectors, settings["match"]).without(empty, settings["match"], vectors)
+    size = Size(side, *small.detached(flat), fit_softmax(own, own.weights, count), extent)
+    is_inside = extent.holds(vectors, settings["match"])[own.rows]
+    return size, own, size.sureness(own.candidates, is_inside)
+
+
+def _where_they_stop(stages: Sequence[HeldOut], stops: np.ndarray) -> HeldOut:
+    images = np.arange(len(stops))
+    return HeldOut(*(np.array(arrays)[stops, images] for arrays in zip(*stages, strict=True)))
+
+
+def _option(
+    sizes: Sequence[Size], thresholds: Sequence[float], stages: Sequence[HeldOut], stops: np.ndarray
+) -> Option:
+    full, weights = stages[-1], stages[-1].weights * len(stops)
+    right = np.array([stage.categories[:, 0] == stage.labels for stage in stages], float)
+    gains = weights * (right[stops, np.arange(len(stops))] - right[-1])
+    share, error = share_and_error(gains.sum(), gains @ gains, weights @ right[-1])
+    is_used = [*(threshold <= 1 for threshold in thresholds), True]
+    arrivals = [float(full.weights @ (stops >= k)) * used for k, used in enumerate(is_used)]
+    costs = [(side / FULL_SIDE) ** 2 + FIXED_COST for side in (*(s.side for s in sizes), FULL_SIDE)]
+    speed = costs[-1] / np.dot(arrivals, costs)
+    pairs = zip(sizes, thresholds, strict=True)
+    setting = " ".join(f"{size.side}px>={needed:g}" for size, needed in pairs if needed <= 1)
+    figures = np.round([share, error, sum(arrivals) * len(sizes[0].flat.bias), speed], 5).tolist()
+    shares = tuple(round(each, 4) for each in arrivals)
+    return Option("sizes", setting, -1, 0.0, *figures)._replace(
+        thresholds=tuple(thresholds), arrivals=shares
+    )
