@@ -18,6 +18,8 @@ class Benchmark(NamedTuple):
 
 # By the name of a script in this folder, which takes DATA and prints its tables.
 BENCHMARKS = {
+    "long_tail": Benchmark("A collection with a long tail", demo=False),
+    "train_and_predict": Benchmark("vistax train and vistax predict", demo=False),
     "tree_accuracy": Benchmark("Trees"),
     "dense_sift": Benchmark("Dense SIFT against OpenCV"),
     "match_matrix": Benchmark("The match against SciPy"),

@@ -1,0 +1,145 @@
+"""A model of a collection with a long tail: its accuracy, probabilities, promise and speed."""
+
+import os
+
+import numpy as np
+from harness import print_table, snakemake, started, timed
+from PIL import Image
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from uneven import long_tail
+
+from vistax.arrays import read_archive
+from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.dataset.labelled import Dataset
+from vistax.features.extract import extract
+from vistax.model.calibration import Calibration
+from vistax.model.fold_trees import FoldTrees
+from vistax.model.promise import contains
+from vistax.search.predictor import Predictor
+from vistax.taxonomy.methods import build_tree
+from vistax.taxonomy.tree import Tree
+
+# The features, the collection, the known and unknown categories, and the largest one's images.
+CASES = {
+    "dinov2": ("dinov2", "caltech256", 216, 40, 30),
+    "spm": ("spm", "caltech256", 216, 40, 30),
+    "omniglot": ("spm", "omniglot", 216, 40, 10),
+}
+BINS, TURN = 15, 32  # of the calibration error; images that each contender takes in its turn
+
+
+def information(sizes, categories):
+    """Of answers that hold so many categories: 1 for a single one, and 0 for `unknown`."""
+    return np.mean(1 - np.log(sizes) / np.log(categories))
+
+
+def measures(answers, case, categories):
+    known, strangers = answers[: len(case.truth)], answers[len(case.truth) :]
+    right = np.array([each.categories[0] for each in known]) == np.array(case.truth)
+    stated = np.array([each.probabilities[0] for each in known])
+    gaps = np.bincount(np.minimum(stated * BINS, BINS - 1).astype(int), stated - right)
+    sizes = np.array([len(each.members) or categories for each in known])
+    pairs = zip(known, case.truth, strict=True)
+    return {
+        "accuracy": right.mean(),
+        "expected calibration error": np.abs(gaps).sum() / len(known),
+        "not wrong": np.mean([not each.members or true in each.members for each, true in pairs]),
+        "one category": np.mean(sizes == 1),
+        "at most 8 categories": np.mean(sizes <= 8),
+        "information": information(sizes, categories),
+        "AUC of familiarity": roc_auc_score(
+            np.arange(len(answers)) < len(known), [each.familiarity for each in answers]
+        ),
+        "other categories' images called unknown": np.mean([not s.members for s in strangers]),
+    }
+
+
+def empty_files(folder):
+    """Plain pictures and noise, none of which is among those that a model is shown."""
+    rng = np.random.default_rng(1)
+    colours = (20, 20, 20), (250, 250, 245), (160, 160, 160), (200, 30, 30), (90, 140, 220)
+    pictures = [np.full((200, 260, 3), colour) for colour in colours]
+    pictures += [rng.integers(256, size=shape) for shape in ((300, 400, 3), (64, 64, 3), (99, 150))]
+    pictures += [rng.normal(128, spread, (200, 200, 3)).clip(0, 255) for spread in (20, 60)]
+    for number, pixels in enumerate(pictures):
+        Image.fromarray(pixels.astype(np.uint8)).save(path := folder / f"{number}.png")
+        yield path
+
+
+def in_turns(model, full, paths):
+    """The answers and CPU seconds of each, and the full-size vectors."""
+    settings, vocabulary = full.saved.settings, full.saved.vocabulary
+    answers, seconds, vectors = ([], []), np.zeros(2), []
+
+    def at_full_size(part):
+        vectors.append(np.array(list(extract(settings["features"], settings, vocabulary, part))))
+        return list(full.answers(part, vectors[-1]))
+
+    contenders = (lambda part: list(model.predict(part))), at_full_size
+    list(model.predict(paths[:1])), list(full.predict(paths[:1]))  # loads and compiles
+    for first in range(0, len(paths), TURN):
+        for number, contender in enumerate(contenders):
+            spent, found = timed(contender, paths[first : first + TURN])
+            answers[number].extend(found)
+            seconds[number] += spent
+    return answers, seconds, np.vstack(vectors)
+
+
+def other_trees(full, run, images, test, truth):
+    """The same scores, with the promise set in a random tree, and in one with no groups."""
+    count, training = len(images.names), np.load(run / "vectors/train.npy")
+    held_out = HeldOut.from_arrays(read_archive(next(run.glob("*/held_out.npz"))))
+    affinity, rng = np.zeros((count, count)), np.random.default_rng(0)
+    trees = {
+        "a random tree": build_tree("random", affinity, images.names, rng, {"branching": 2}),
+        "only abstaining": Tree(images.names, (*[()] * count, tuple(range(count)))),
+    }
+    for name, tree in trees.items():
+        everywhere = FoldTrees(np.zeros(len(training), int), [tree])
+        calibration = Calibration.fit(held_out, full.holds(training), everywhere, images.sizes)
+        found = full.classify(test, CANDIDATES)
+        nodes = calibration.judge(found, full.holds(test), tree, full.confidence).nodes
+        figures = contains(tree, nodes, truth).mean(), information(tree.sizes[nodes], count)
+        yield [name, *(f"{each:.3f}" for each in figures)]
+
+
+def logistic_peers(training, labels, test, truth):
+    for penalty in (1, 100):
+        for weights in (None, "balanced"):
+            peer = LogisticRegression(C=penalty, class_weight=weights, max_iter=1000)
+            yield [penalty, weights or "", f"{peer.fit(training, labels).score(test, truth):.3f}"]
+
+
+def report(bench, name):
+    features, collection, *shape = CASES[name]
+    case, work = long_tail(bench, collection, *shape), bench.work / f"long_tail_{name}"
+    snakemake(work, "model.vistax", images=case.folder, features=features)
+    model, full = (Predictor.load(work / "results/model.vistax", keep) for keep in (None, 1))
+    answers, seconds, vectors = in_turns(model, full, case.test + case.strangers)
+    columns = [measures(each, case, len(model.names)) for each in answers]
+    empty = list(empty_files(bench.scratch))
+    for column, each, spent in zip(columns, (model, full), seconds, strict=True):
+        unknown = [answer.kind == "unknown" for answer in each.predict(empty)]
+        column["blank and noise images called unknown"] = np.mean(unknown)
+        column["speed from file to answer"] = seconds[1] / spent
+    images = Dataset.read(work / "results/splits/splitnone/trainall.tsv")
+    print_table(
+        f"{bench.title(collection)}, {features}: {len(images):,} training images of "
+        f"{len(images.names)} categories, at a confidence of 0.95. The default is {model.option}.",
+        ["", "the default", "`--keep 1`"],
+        [[key, *(f"{column[key]:.3f}" for column in columns)] for key in columns[0]],
+    )
+    run, truth = work / f"results/runs/{features}/splitnone/ntrainall", case.truth
+    test, truth = vectors[: len(truth)], np.searchsorted(images.names, truth)
+    rows = other_trees(full, run, images, test, truth)
+    print_table("With `--keep 1`, in other trees.", ["", "not wrong", "information"], rows)
+    if features == "dinov2":
+        rows = logistic_peers(np.load(run / "vectors/train.npy"), images.labels, test, truth)
+        print_table("LogisticRegression on the same vectors.", ["C", "weights", "accuracy"], rows)
+
+
+if __name__ == "__main__":
+    with started(__doc__) as bench:
+        for name in os.environ.get("BENCH_CASES", " ".join(CASES)).split():
+            report(bench, name)
