@@ -92,7 +92,7 @@ def other_trees(full, run, images, test, truth):
     held_out = HeldOut.from_arrays(read_archive(next(run.glob("*/held_out.npz"))))
     affinity, rng = np.zeros((count, count)), np.random.default_rng(0)
     trees = {
-        "a random tree": build_tree("random", affinity, images.names, rng, {"branching": 2}),
+        "a random tree": build_tree("random", affinity, images.names, rng, {"branches": 2}),
         "only abstaining": Tree(images.names, (*[()] * count, tuple(range(count)))),
     }
     for name, tree in trees.items():

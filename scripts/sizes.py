@@ -4,6 +4,8 @@ import numpy as np
 
 from vistax.arrays import read_archive, write_archive
 from vistax.features.embedding import network_of, unit_length
+from vistax.features.network import read
+from vistax.features.pictures import all_readable
 from vistax.model.familiarity import empty_pictures
 from vistax.model.size_tuning import tune_sizes
 from vistax.model.sizes import SIDES
@@ -14,7 +16,7 @@ from vistax.workflow.stages.job import Job
 def main(job: Job) -> None:
     training = loading.training(job)
     network = network_of(job.settings, read_archive(job.input.vocabulary))
-    pictures = [network.prepare(picture) for picture in empty_pictures()]
+    pictures = list(all_readable(read(network, empty_pictures(), 1)))
     empty = {side: np.array([*map(unit_length, network.run(pictures, 1, side))]) for side in SIDES}
     vectors = {side: fitted.small_vectors(job, side, training.images.paths) for side in SIDES}
     sizes, options = tune_sizes(
