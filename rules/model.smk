@@ -20,7 +20,7 @@ use rule stage as held_out with:
 # The affinities without each fold, for taxonomies that have not seen the held-out images.
 use rule stage as fold_affinities with:
     input:
-        unpack(plan.files(inputs.training)),
+        unpack(plan.files(inputs.relearning)),
     output:
         affinities=f"{FIT}/fold_affinities.npz",
     log:
@@ -28,7 +28,7 @@ use rule stage as fold_affinities with:
     resources:
         **needs(modelling.cross_validating),
     params:
-        **plan.stage("fold_affinities", uses.learner),
+        **plan.stage("fold_affinities", uses.relearning),
 
 
 # The network's outputs for smaller pictures.

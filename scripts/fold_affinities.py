@@ -2,9 +2,9 @@
 
 from vistax.arrays import write_archive
 from vistax.model.fold_trees import fold_affinities
-from vistax.workflow.stages import loading
+from vistax.workflow.stages import relearning
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    write_archive(job.output["affinities"], fold_affinities(loading.training(job)).items())
+    write_archive(job.output["affinities"], fold_affinities(relearning.training(job)).items())
