@@ -13,6 +13,8 @@ def main(job: Job) -> None:
     )
     if number == "none":
         rows = every_image(images)
+    elif number == "both":
+        rows = every_image(images, with_test=True)
     else:
         split = Split(job.settings["largest_ntrain"], job.settings["seed"], number)
         rows = split.training(images, "all" if ntrain == "all" else int(ntrain))

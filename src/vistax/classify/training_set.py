@@ -15,12 +15,13 @@ import numpy as np
 from vistax.classify.basis import coordinates, principal_axes
 from vistax.classify.fairness import fit_fairly
 from vistax.classify.methods import CLASSIFIERS, ClassifierSettings, EngineSettings
-from vistax.classify.model import Engine, Learner, Model
+from vistax.classify.model import Engine, Learner, Model, batches
 from vistax.dataset.labelled import Dataset
 from vistax.match.blocks import cross_strips
 from vistax.match.methods import match_function
 
 VECTORS = "vectors/train.npy"
+Similarity = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of some images to some others
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +95,18 @@ class TrainingSet:
         """The smallest scoring data that the model needs, and the model in terms of it."""
         return self.scoring[:0], model
 
+    def similarity(self) -> Similarity:
+        """The cosine between two images, as seen from the centre of all."""
+        centre = self.data.mean(axis=0, dtype=float).astype(np.float32)
+        lengths = np.concatenate([np.linalg.norm(b - centre, axis=1) for b in batches(self.data)])
+        lengths += 1e-12
+
+        def between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+            products = (self.data[rows] - centre) @ (self.data[columns] - centre).T
+            return products / lengths[rows, None] / lengths[columns]
+
+        return between
+
     def _only(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.data[rows], self.scoring
 
@@ -159,6 +172,17 @@ class OnMatch(TrainingSet):
             # Each classifier's support vectors add up to one.
             return model.coef.T @ self.scoring[model.terms], _one_term_each(model)
         return self.scoring, model  # the engine's tables depend on every training vector
+
+    def similarity(self) -> Similarity:
+        means = self.data.mean(axis=1, dtype=float)
+        offsets = means - means.mean() / 2
+        lengths = np.sqrt(np.maximum(self.data.diagonal() - 2 * offsets, 1e-12))
+
+        def between(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+            products = self.data[np.ix_(rows, columns)] - offsets[rows, None] - offsets[columns]
+            return products / lengths[rows, None] / lengths[columns]
+
+        return between
 
     def _only(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.data[np.ix_(rows, rows)], self.scoring[rows]

@@ -104,13 +104,13 @@ class Split(NamedTuple):
         return held
 
 
-def every_image(rows: Iterable[Row]) -> list[Row]:
+def every_image(rows: Iterable[Row], with_test: bool = False) -> list[Row]:
     """The rows that may be learned from, by category and then by path: row2 before row10."""
 
     def key(row: Row) -> tuple[str, str]:
         return row["category"], re.sub(r"\d+", lambda digits: digits[0].zfill(20), row["path"])
 
-    return sorted((row for row in rows if row["role"] != "test"), key=key)
+    return sorted((row for row in rows if with_test or row["role"] != "test"), key=key)
 
 
 def leaking(images: Sequence[Row]) -> list[tuple[Row, Row]]:

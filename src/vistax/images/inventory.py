@@ -16,6 +16,7 @@ CONFLICT = "filed under two categories"
 TOO_SMALL = "category too small"
 OUTSIDE = "not in any category"
 OF_TRAINING_IMAGE = ", which is a training image"  # how the reason of a leaking copy ends
+SAME_FILE = "another row of the table"  # in place of a path, where a file is listed twice
 CORRECTED = "left out by the corrections"
 
 
@@ -50,12 +51,30 @@ def _preference(row: Row) -> tuple[bool, int, int, str, str]:
 def _why_not(row: Row, kept: Row) -> str:
     reason = f"{COPY} {kept['path']}"
     if row["path"] == kept["path"]:
-        reason = f"{COPY} another row of the table"
+        reason = f"{COPY} {SAME_FILE}"
     if row["role"] != kept["role"]:
         reason += OF_TRAINING_IMAGE
     if row["category"] != kept["category"]:
         return f"{CONFLICT}, {row['category']} and {kept['category']} (kept): {reason}"
     return reason
+
+
+def conflicting_copies(used: Sequence[Row], skipped: Sequence[Row]) -> list[tuple[Row, Row]]:
+    """Each file that was skipped as a copy from another category, with the image that is used.
+
+    It reads the reasons that `_why_not` writes.
+    """
+    by_path = {row["path"]: row for row in used}
+    pairs: list[tuple[Row, Row]] = []
+    for row in skipped:
+        if row["reason"].startswith(CONFLICT):
+            categories, _, path = row["reason"].partition(f" (kept): {COPY} ")
+            path = path.removesuffix(OF_TRAINING_IMAGE)
+            if kept := by_path.get(row["path"] if path == SAME_FILE else path):
+                own = categories.removeprefix(f"{CONFLICT}, ")
+                own = own.removesuffix(f" and {kept['category']}")
+                pairs.append(({**row, "category": own}, kept))
+    return pairs
 
 
 def summary(used: Sequence[Row], skipped: Sequence[Row]) -> str:

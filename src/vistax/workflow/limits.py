@@ -42,6 +42,8 @@ def require_images_to_hold_out(ntrain: int | str) -> None:
 
 def require_unseen_test_images(plan: Plan, split: int | str, ntrain: int | str) -> None:
     """A test list avoids the training images of the largest `ntrain` in the settings, no more."""
+    if split == "both":
+        raise UserError("The audit's run learns from the test images too: ask for split0's files.")
     if plan.source.has_own_split:
         return
     if split == "none":

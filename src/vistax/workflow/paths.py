@@ -21,7 +21,8 @@ WILDCARDS = {
     "part": "train|test|all",
     **dict.fromkeys(["shard", "trial", "block", "draw"], "0|[1-9][0-9]*"),
     **dict.fromkeys(["level", "blocks", "side"], "[1-9][0-9]*"),
-    "split": "0|[1-9][0-9]*|none",  # `none` holds no image out
+    # `none` holds no image out but the test part of a given split, and `both` not even that.
+    "split": "0|[1-9][0-9]*|none|both",
     "ntrain": "[1-9][0-9]*|all",
 }
 DEMO = "results/demo"
