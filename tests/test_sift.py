@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 
 from vistax.features.pyramid import pyramid_histogram
-from vistax.features.sift import Grid, descriptors, pool_gradients
+from vistax.features.sift import Grid, _from_float16, _to_float16, descriptors, pool_gradients
 from vistax.features.vocabulary import learn_words, nearest_words
 
 
@@ -92,6 +92,59 @@ def test_words_are_the_nearest_centres():
     points, centres = rng.random((9, 11, 128), np.float32), rng.random((30, 128), np.float32)
     expected = cdist(points.reshape(-1, 128), centres).argmin(axis=1).reshape(9, 11)
     np.testing.assert_array_equal(nearest_words(points, centres), expected)
+
+
+def assert_nearest(points, centres):
+    distances = cdist(points, centres, "sqeuclidean")
+    found = distances[np.arange(len(points)), nearest_words(points, centres)]
+    rounding = 1e-6 * (centres**2).sum(axis=1).max()
+    np.testing.assert_allclose(found, distances.min(axis=1), rtol=1e-6, atol=rounding)
+
+
+@pytest.mark.parametrize("words", [2, 15, 16, 17, 64, 65, 200, 700])
+def test_the_search_rules_out_no_nearest_word_of_real_descriptors(words):
+    """Unlike noise, they lie near a few axes, so most words are never measured."""
+    fading = texture(160, 160) * np.linspace(0, 1, 160) ** 2
+    points = np.random.default_rng(0).permutation(sift(fading).reshape(-1, 128))
+    assert_nearest(points, (points[:words] + points[-words:]) / 2)
+
+
+@given(
+    st.integers(0, 40),
+    st.integers(1, 80),
+    st.sampled_from([1, 15, 16, 30, 128]),
+    st.sampled_from([1e-3, 1, 255]),
+    st.sampled_from([0, 3]),
+)
+def test_the_search_is_exact_at_any_size_rank_and_scale(count, words, rank, scale, shift):
+    rng = np.random.default_rng(count + 100 * words)
+    spread = rng.standard_normal((count + words, rank)) @ rng.standard_normal((rank, 128))
+    both = np.float32(scale * (spread + shift))
+    assert_nearest(both[:count], both[count:])
+
+
+def test_of_equal_words_the_first_is_chosen():
+    centres = np.random.default_rng(0).random((40, 128), np.float32)
+    np.testing.assert_array_equal(nearest_words(centres, np.tile(centres, (3, 1))), np.arange(40))
+    assert not nearest_words(centres, np.zeros((20, 128))).any()
+
+
+def test_words_that_are_changed_in_place_are_searched_as_they_are_now():
+    points = np.random.default_rng(0).random((20, 128), np.float32)
+    centres = points.copy()
+    nearest_words(points, centres)
+    centres[[18, 19]] = centres[[19, 18]]
+    assert nearest_words(points, centres)[-2:].tolist() == [19, 18]
+
+
+def test_cells_are_rounded_to_float16_as_numpy_does():
+    bits = np.arange(0x7C00, dtype=np.uint16)  # every finite float16 from 0 up
+    exact = bits.view(np.float16).astype(np.float32)
+    np.testing.assert_array_equal([_from_float16(each) for each in bits], exact)
+    halfway = (exact[1:] + exact[:-1]) / 2
+    values = np.concatenate([exact, halfway, *(np.nextafter(halfway, end) for end in (0, np.inf))])
+    expected = values.astype(np.float16).view(np.uint16)
+    np.testing.assert_array_equal([_to_float16(value) for value in values], expected)
 
 
 def test_the_vocabulary_finds_planted_centres():

@@ -1,12 +1,14 @@
 """From new images to the vectors that the workflow would have given them."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from vistax.errors import UserError
 from vistax.features.combination import join_vectors, member_vocabulary
@@ -35,7 +37,8 @@ def extract(
         raise UserError("This model was trained on your own vectors: give it an .npy or .npz file.")
     waiting = iter(paths)
     while chunk := list(islice(waiting, CHUNK)):
-        with threadpool_limits(1):  # as in a job: sums come out differently on more BLAS threads
+        # As in a job: sums come out differently on more BLAS threads.
+        with _thread_pools(len(sys.modules)).limit(limits=1):
             vectors = _vectors(features, settings, vocabulary, chunk, threads)
         yield from vectors
 
@@ -53,6 +56,12 @@ def extract_file(vocabulary: Vocabulary, path: str | Path) -> tuple[list[str], n
     check_values(file.path, rows, names, json.loads(str(vocabulary["match"])))
     blocks = np.array_split(rows, len(rows) // 1024 + 1)
     return names, np.concatenate([scaled(block, vocabulary) for block in blocks])
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the libraries takes milliseconds, so it is done again only after an import."""
+    return ThreadpoolController()
 
 
 def _vectors(

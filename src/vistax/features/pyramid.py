@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numba import njit
 
 from vistax.features.methods import Description, Settings, Vocabulary
 from vistax.features.sift import descriptor_maps
@@ -20,17 +21,42 @@ def pyramid_histogram(word_maps: Sequence[np.ndarray], words: int, levels: int) 
 
     Each word map is (rows, columns): the word at each point of a regular grid over the image.
     """
-    side = 2**levels
-    counts = np.zeros(side * side * words)
+    counts = np.zeros(((4 ** (levels + 1) - 1) // 3, words))  # by cell, through all the levels
+    total = 0
     for word_map in word_maps:
-        rows, columns = ((2 * np.arange(n) + 1) * side // (2 * n) for n in word_map.shape)
-        bins = (rows[:, None] * side + columns) * words + word_map
-        counts += np.bincount(bins.ravel(), minlength=len(counts))
-    shares = (counts / counts.sum()).reshape(side, side, words)
-    parts = []
+        _count(np.ascontiguousarray(word_map, np.intp), 2**levels, counts)
+        total += word_map.size
+    _weigh_levels(counts, levels)
+    return (counts.ravel() / total).astype(np.float32)
+
+
+@njit(cache=True, nogil=True, boundscheck=True)
+def _count(word_map: np.ndarray, side: int, counts: np.ndarray) -> None:
+    """Add a map's words to the finest level, which is the last side x side rows of `counts`."""
+    height, width = word_map.shape
+    for y in range(height):
+        first = len(counts) - side * side + (2 * y + 1) * side // (2 * height) * side
+        column = 0
+        for x in range(width):
+            while (2 * x + 1) * side >= (column + 1) * 2 * width:
+                column += 1
+            counts[first + column, word_map[y, x]] += 1
+
+
+@njit(cache=True, nogil=True)
+def _weigh_levels(counts: np.ndarray, levels: int) -> None:
+    """From the finest level up: add each cell to the one that holds it, then weigh it."""
+    weight, end = 1.0, len(counts)
     for level in range(levels, 0, -1):
-        parts.append(shares.ravel() / 2 ** (levels - level + 1))
-        side //= 2
-        shares = shares.reshape(side, 2, side, 2, words).sum(axis=(1, 3))
-    parts.append(shares.ravel() / 2**levels)
-    return np.concatenate(parts[::-1]).astype(np.float32)
+        side, weight = 1 << level, weight / 2
+        first = end - side * side
+        for row in range(side):
+            for column in range(side):
+                cell = first + row * side + column
+                parent = first - side * side // 4 + row // 2 * (side // 2) + column // 2
+                for word in range(counts.shape[1]):
+                    counts[parent, word] += counts[cell, word]
+                    counts[cell, word] *= weight
+        end = first
+    for word in range(counts.shape[1]):
+        counts[0, word] *= weight

@@ -10,17 +10,13 @@ from numba import njit
 
 from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
 from vistax.features.sift import LENGTH, Grid, descriptors, pool_gradients
-from vistax.features.vocabulary import (
-    SAMPLES_PER_WORD,
-    learn_words,
-    nearest_words,
-    sample_descriptors,
-)
+from vistax.features.vocabulary import SAMPLES_PER_WORD, learn_words, sample_descriptors
 
 PATCH = 16
 PLACE = 2  # numbers that give a descriptor's position: x and y, each from -0.5 to 0.5
 MIN_NORM = 0.3  # a shorter descriptor is noise, which whitening would blow up
 DAMPING = 0.01  # of the largest variance, added to each before whitening
+BLOCK = 384  # points whose distances to the words fit in the cache
 
 
 def learn(
@@ -70,8 +66,19 @@ def aggregate(points: np.ndarray, words: np.ndarray) -> np.ndarray:
     One length for every word's sum (Arandjelović and Zisserman, 2013) keeps a repeated texture
     from outweighing the rest of the picture.
     """
-    sums = _residuals(points, words, nearest_words(points, words))
+    sums = _residuals(points, words, _nearest(points, words))
     return _unit_rows(_unit_rows(sums).reshape(1, -1))[0]
+
+
+def _nearest(points: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """Every distance is measured: after whitening, no few axes can rule most words out."""
+    half_squares = 0.5 * np.einsum("ij,ij->i", words, words)
+    nearest = np.empty(len(points), np.intp)
+    for start in range(0, len(points), BLOCK):
+        closeness = points[start : start + BLOCK] @ words.T
+        closeness -= half_squares
+        closeness.argmax(axis=1, out=nearest[start : start + BLOCK])
+    return nearest
 
 
 def _points(found: np.ndarray, positions: np.ndarray, whitening: Vocabulary) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Visual words: k-means centres of a sample of training descriptors."""
 
 import warnings
+from collections import deque
 from collections.abc import Callable
 
 import numpy as np
@@ -9,10 +10,12 @@ from threadpoolctl import threadpool_limits
 from vistax.features.methods import DescriptionOf, Vocabulary
 from vistax.features.options import VocabularySettings
 from vistax.features.sift import LENGTH, descriptor_maps
+from vistax.features.word_search import SketchedWords, nearest, sketch_words
 
 SAMPLES_PER_WORD = 250
 ITERATIONS = 25
-BLOCK = 384  # descriptors whose distances to the words fit in the cache
+
+_recent: deque[SketchedWords] = deque(maxlen=8)  # sketching takes longer than an image's search
 
 
 def learn(
@@ -62,12 +65,14 @@ def learn_words(samples: np.ndarray, words: int, rng: np.random.Generator) -> np
 
 
 def nearest_words(descriptors: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """(...,) the index of the nearest centre to each of (..., length) descriptors."""
-    rows = descriptors.reshape(-1, centres.shape[1])
-    half_squares = 0.5 * np.einsum("ij,ij->i", centres, centres)
-    nearest = np.empty(len(rows), np.intp)
-    for start in range(0, len(rows), BLOCK):
-        closeness = rows[start : start + BLOCK] @ centres.T
-        closeness -= half_squares
-        closeness.argmax(axis=1, out=nearest[start : start + BLOCK])
-    return nearest.reshape(descriptors.shape[:-1])
+    """(...,) the index of the nearest centre to each of (..., 128) descriptors."""
+    return nearest(descriptors, _sketched(centres))
+
+
+def _sketched(centres: np.ndarray) -> SketchedWords:
+    centres = np.asarray(centres, np.float32)
+    for words in _recent.copy():  # other threads may add to it
+        if np.array_equal(words.centres, centres):
+            return words
+    _recent.appendleft(words := sketch_words(centres))
+    return words
