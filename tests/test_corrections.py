@@ -77,6 +77,8 @@ def test_identical_files_share_a_decision_unless_they_have_their_own():
     assert apply("drop,cat/1.jpg,cat,,a", files=files)[0].keys() == PETS.keys() - {"cat/1.jpg"}
     left, _ = apply("drop,cat/1.jpg,cat,,a", "keep,dog/copy.jpg", files=files)
     assert left.keys() - PETS.keys() == {"dog/copy.jpg"}
+    left, _ = apply("keep,dog/copy.jpg,dog,,a", files=files)
+    assert left["cat/1.jpg"] == left["fox/copy.jpg"] == "dog"
 
 
 def test_exclude_knows_old_and_new_names():

@@ -157,8 +157,12 @@ class Corrections:
             named = [k for k in at_path if not digest or digests[k] in (digest, "")]
             # Identical files are one picture, but equal vectors may stand for different ones.
             copies = by_digest.get(digest, []) if digest and (root is not None or not named) else []
-            for number in {*named, *copies}:
-                claims[number].append((number in named, each))
+            for number in named:
+                claims[number].append((True, each))
+            if each.action == "keep" and named:  # its copies join it, whichever of them is used
+                each = each._replace(action="relabel", to=rows[named[0]]["category"])
+            for number in set(copies) - set(named):
+                claims[number].append((False, each))
             if not (named or copies):
                 unmatched.append((each, OTHER_CONTENT if at_path else NO_IMAGE))
         return {k: self._settle(own, rows[k]["path"]) for k, own in claims.items()}, unmatched
@@ -189,8 +193,21 @@ class Screened(NamedTuple):
 
     rows: list[dict[str, str]]  # as the collection has them
     digests: list[str]  # of their content
-    corrections: Corrections
+    corrections: Corrections  # with names spelt as they are in the rows
     corrected: Corrected
+
+    @classmethod
+    def of(
+        cls,
+        rows: list[dict[str, str]],
+        digests: list[str],
+        corrections: Corrections,
+        root: str | None,
+        keeps: Callable[[str], bool] = lambda category: True,
+    ) -> "Screened":
+        """The arguments are those of `Corrections.apply`."""
+        own = corrections.spelled_as({row["category"] for row in rows} - {""})
+        return cls(rows, digests, own, own.apply(rows, digests, root, keeps))
 
     def categories(self) -> set[str]:
         """The collection's own, before any correction."""

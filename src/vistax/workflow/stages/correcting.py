@@ -33,8 +33,7 @@ def read_screened(shards: Sequence[str], settings: Correcting | None) -> Screene
     vectors, corrections = settings["vectors"], Corrections.read(settings["file"])
     digests = _vector_digests(rows, vectors) if vectors else [row["digest"] for row in rows]
     keeps = Selection(tuple(settings["exclude"]), settings["clutter"]).keeps
-    corrected = corrections.apply(rows, digests, settings["root"], keeps)
-    return Screened(rows, digests, corrections, corrected)
+    return Screened.of(rows, digests, corrections, settings["root"], keeps)
 
 
 def _vector_digests(rows: Sequence[Row], source: VectorSource) -> list[str]:

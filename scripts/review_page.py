@@ -1,0 +1,22 @@
+"""Write the review page."""
+
+from vistax.figures.review_page import write_review
+from vistax.figures.review_questions import Audit
+from vistax.tables import read_table
+from vistax.workflow.handover import next_run
+from vistax.workflow.stages.correcting import read_screened
+from vistax.workflow.stages.job import Job
+
+
+def main(job: Job) -> None:
+    correcting = job.settings["correcting"]
+    assert correcting is not None
+    write_review(
+        job.output["page"],
+        Audit(*(read_table(job.input[name]) for name in Audit._fields)),
+        read_screened(job.input.shards, correcting),
+        correcting["root"],
+        job.settings["title"],
+        next_run(correcting["file"]),
+        job.threads,
+    )
