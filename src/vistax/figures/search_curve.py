@@ -32,7 +32,7 @@ PANELS = (
     ("classifiers_per_image", "classifiers per image", "validation_classifiers"),
     ("speed", "measured speed (flat = 1)", "estimated_time"),
 )
-FLAT: dict[str, Any] = {"color": "black", "marker": "*", "ms": 10, "ls": "none", "zorder": 5}
+FLAT: dict[str, Any] = {"color": "black", "marker": "*", "ms": 10, "ls": "none"}
 CHOSEN: dict[str, Any] = {"color": "black", "marker": "o", "ms": 9, "ls": "none", "mfc": "none"}
 LOWEST_SHOWN = 0.8  # of flat's accuracy; below it the axis would squeeze the useful settings
 
@@ -83,7 +83,7 @@ def _draw_panel(axes: Axes, rows: pd.DataFrame, column: str, cost: str) -> None:
             axes.plot(line[column], line["accuracy"], marker=".", **style)
     axes.axhline(rows["flat_accuracy"].mean(), **FLAT_LINE)
     for marked, style in ((rows["strategy"] == "flat", FLAT), (rows["chosen"] == 1, CHOSEN)):
-        axes.plot(*rows.loc[marked, [column, "accuracy"]].mean(), **style | {"zorder": 5})
+        axes.plot(*rows.loc[marked, [column, "accuracy"]].mean(), zorder=5, **style)
     axes.grid()
     log_scale(axes, "x")
 
@@ -109,7 +109,7 @@ def _scale_accuracy(axes: Axes, rows: pd.DataFrame) -> None:
     flat, chosen = rows["flat_accuracy"].mean(), rows.loc[rows["chosen"] == 1, "accuracy"].min()
     bottom, top = axes.get_ylim()
     if bottom < (lowest := min(LOWEST_SHOWN * flat, 0.95 * chosen)):
-        highest = max(line.get_xydata()[:, 1].max() for line in axes.lines)
+        highest = axes.dataLim.ymax
         bottom, top = lowest, highest + 0.08 * (highest - lowest)
     axes.set(ylim=(bottom, top), ylabel="accuracy")
     percentages(axes.yaxis)
