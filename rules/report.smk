@@ -1,4 +1,4 @@
-# In: the saved model's tables and taxonomy, and the figures that are asked for.
+# In: the saved model's tables and taxonomy, the audit, and the figures that are asked for.
 # Out: results/report.html and results/taxonomy.html, which both work offline.
 
 
@@ -33,4 +33,4 @@ use rule stage as report_page with:
     resources:
         **needs(reporting.writing),
     params:
-        **plan.stage("report_page", reporting.contents),
+        **plan.stage("report_page", reporting.contents, review.corrections),

@@ -2,17 +2,20 @@
 
 from pathlib import Path
 
-from vistax.experiments.advice.run import Run
+from vistax.experiments.advice.run import Decided, Run
 from vistax.figures.report_page import Report, write_report
 from vistax.settings.model import Settings
+from vistax.workflow.stages.correcting import read_screened
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
     tables = {path.removeprefix("results/").removesuffix(".tsv"): path for path in job.input.tables}
+    screened, correcting = job.input.screened, job.settings["correcting"]
+    decided = Decided.of(read_screened(screened, correcting)) if correcting else Decided()
     report = Report(
         title=job.settings["title"],
-        run=Run(tables, job.input.screened, job.settings),
+        run=Run(tables, screened, decided, job.settings),
         figures={Path(path).stem: path for path in job.input.figures},
         tree_page=job.input.tree_page,
         tree_method=job.settings["method"],

@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from vistax.experiments.advice.run import Run
+from vistax.experiments.advice.run import Decided, Run
 from vistax.figures.report_page import Report, write_report
 from vistax.images.inventory import SCREENED
 from vistax.search.evaluation import RELIABILITY_COLUMNS
@@ -22,6 +22,7 @@ class MadeUpRun:
     def __init__(self, folder, with_files=False):
         self.folder, self.with_files = folder, with_files
         self.images, self.skipped, self.predictions, self.tables = [], [], [], {}
+        self.decided = Decided()
 
     def file(self, category):
         path = self.folder / "photos" / category / f"{len(self.images) + len(self.skipped)}.png"
@@ -67,7 +68,7 @@ class MadeUpRun:
             for row in self.images + self.skipped
         )
         write_table(screened, tried, SCREENED)
-        return Run(self.tables, [str(screened)], SETTINGS | settings)
+        return Run(self.tables, [str(screened)], self.decided, SETTINGS | settings)
 
     def page(self, figures=None, tree="<!doctype html><title>tree</title>", **settings):
         (self.folder / "taxonomy.html").write_text(tree)

@@ -106,7 +106,7 @@ def test_a_report_on_every_image_needs_no_cascade_unless_it_is_asked_for(tmp_pat
     config = {"images": small_images, "ntrain": "all", "trials": 2}
     model = planned(tmp_path, "results/model_accuracy.tsv", **config)
     report = planned(tmp_path, "results/report.html", **config)
-    assert report - model == {"model_page": 1, "report_page": 1}
+    assert report - model == {"audit": 1, "model_page": 1, "report_page": 1}
     asked = planned(tmp_path, "results/report.html", experiments="leakage_curve", **config)
     assert asked["cascade"] == asked["figure"] == 1
 

@@ -6,9 +6,11 @@ from made_up_run import MadeUpRun
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score
 
+from vistax.dataset.corrections import Corrections, Screened
 from vistax.experiments.advice import quality
 from vistax.experiments.advice.fixes import fixes
 from vistax.experiments.advice.left_out import left_out
+from vistax.experiments.advice.run import Decided
 from vistax.experiments.advice.weak_categories import confused_pairs, weak_categories
 from vistax.experiments.findings import cascade_findings
 from vistax.images.entry import MASK
@@ -126,9 +128,34 @@ def test_every_kind_of_omission_is_named(made):
     ]
     made.add("owl", twin_of="t")
     assert by_key(fixes(made.read()))["two-labels"].rows == [
-        ("dog/121.png", "dog and cat (kept)", "cat/0.png"),
-        ("cat/127.png", "cat and owl", "owl/130.png"),
+        ("dog/121.png", "dog and cat", "cat/0.png"),
+        ("owl/130.png", "owl and cat", "cat/126.png"),
     ]
+
+
+def test_the_audits_doubts_come_first_until_they_are_decided(made, tmp_path):
+    doubts = [
+        {"suggested": "owl", "probability": p, "suspect": int(p > 0.2)} for p in (1, 0.9, 0.1)
+    ]
+    made.table("audit/labels", [made.images[k] | doubt for k, doubt in enumerate(doubts)])
+    made.table("audit/outliers", [made.images[50]])
+    pair = {"category_a": "cat", "category_b": "dog", "verdict": "same", "images": 30}
+    made.table("audit/categories", [pair, pair | {"category_b": "owl", "verdict": "look-alike"}])
+    same, labels, outliers = fixes(made.read())
+    assert same.rows == [("cat", "dog", "30")] and outliers.rows == [("dog/50.png", "dog")]
+    assert [row[0] for row in labels.rows] == ["cat/0.png", "cat/1.png"]
+    assert "about 2 of" in labels.text[0]
+    assert 'href="audit/review.html"' in made.page(has_images=False).read_text()
+
+    table = tmp_path / "corrections.csv"
+    table.write_text(
+        "action,path,category,to\nkeep,cat/0.png,,\nkeep,dog/50.png,,\napart,,dog,cat\n"
+    )
+    rows, corrections = [row | {"reason": ""} for row in made.images], Corrections.read(table)
+    corrected = corrections.apply(rows, [""] * len(rows), str(tmp_path / "photos"))
+    made.decided = Decided.of(Screened(rows, [], corrections, corrected))
+    (labels,) = fixes(made.read())
+    assert labels.rows == [("cat/1.png", "cat", "owl", "90%")]
 
 
 def test_corrections_are_no_faults_unless_they_match_nothing(made):

@@ -2,24 +2,23 @@
 
 from collections.abc import Iterator
 
+from vistax.experiments.advice.labels import doubtful_labels
 from vistax.experiments.advice.left_out import UNREADABLE, skipped_by_kind
 from vistax.experiments.advice.run import Run
-from vistax.experiments.advice.topic import MAX_PICTURES, MAX_ROWS, Picture, Topic, counted
+from vistax.experiments.advice.topic import MAX_ROWS, Topic, counted
 from vistax.experiments.advice.weak_categories import enough_images, short_of_images
-from vistax.images.inventory import CONFLICT, COPY, TOO_SMALL
+from vistax.images.inventory import TOO_SMALL
 from vistax.search.summary import listing
 from vistax.tables import read_table
 
 GOOD_ACCURACY = 0.95  # above which other features are not worth suggesting
-SURE = 0.5  # the lowest probability at which the model's mistake casts doubt on a label
 
 
 def fixes(run: Run) -> Iterator[Topic]:
     yield from _unmatched_corrections(run)
     yield from _unused_images(run)
     yield from _better_features(run)
-    yield from _sure_mistakes(run)
-    yield from _copies_under_two_labels(run)
+    yield from doubtful_labels(run)
     if short := short_of_images(run):
         title = f"Add images to {counted(len(short), 'category', 'categories')}"
         text = (
@@ -63,53 +62,7 @@ def _better_features(run: Run) -> Iterator[Topic]:
     if is_poor and run.settings["has_simple_features"] and not run.settings["is_demo"]:
         text = (
             "This model describes an image by simple patterns or colours. On photographs, a "
-            "pretrained network usually does far better: set features=dinov2, which downloads one."
+            "pretrained network usually does far better. Set features=dinov2, or give vistax train "
+            "--features dinov2. The network is downloaded once."
         )
         yield Topic("features", "Try a pretrained network", [text])
-
-
-def _sure_mistakes(run: Run) -> Iterator[Topic]:
-    sure = [m for m in run.scores.mistakes if m.probability >= SURE and m.predicted in run.sizes]
-    if not sure:
-        return
-    text = (
-        "The model gives another category at least an even chance for these. Each is either a "
-        "wrong label or a hard image."
-    )
-    rows = [
-        (run.file_name(path), category, predicted, f"{probability:.0%}")
-        for path, category, predicted, probability in sure[:MAX_ROWS]
-    ]
-    pictures = [
-        Picture(mistake.path, f"{mistake.category}, or {mistake.predicted}?")
-        for mistake in sure[:MAX_PICTURES]
-    ]
-    title = f"Check the labels of {counted(len(sure), 'image')}"
-    columns = "file", "label", "taken for", "probability"
-    yield Topic("labels", title, [text], columns, rows, len(sure), pictures, "model_predictions")
-
-
-def _copies_under_two_labels(run: Run) -> Iterator[Topic]:
-    identical, twins = skipped_by_kind(run).get(CONFLICT, []), run.twins_under_two_labels
-    if not (total := len(identical) + len(twins)):
-        return
-    found = []  # a path, its two labels, and its copy
-    for row in identical[:MAX_ROWS]:
-        labels, _, copy = run.reason(row["reason"]).rpartition(f": {COPY} ")
-        found.append((row["path"], labels.removeprefix(f"{CONFLICT}, "), copy))
-    for members in twins[: MAX_ROWS - len(found)]:
-        one, other, *_ = {row["category"]: row for row in members}.values()
-        labels = f"{one['category']} and {other['category']}"
-        found.append((one["path"], labels, run.file_name(other["path"])))
-    yield Topic(
-        "two-labels",
-        f"Choose one label for {counted(total, 'picture')} with two",
-        [
-            "Each of these has a copy in another category: remove the one that is wrong. Of "
-            "identical files only one was kept, and its label may be the wrong one."
-        ],
-        ("file", "labels", "its copy"),
-        [(run.file_name(path), labels, copy) for path, labels, copy in found],
-        total,
-        [Picture(path, labels) for path, labels, _ in found[:MAX_PICTURES]],
-    )

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from os.path import commonprefix
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
+from vistax.dataset.corrections import Screened
 from vistax.dataset.grouping import twins_under_two_labels
 from vistax.dataset.splits import Size, leaking
-from vistax.images.inventory import COPY
+from vistax.images.inventory import COPY, conflicting_copies
 from vistax.search.scorecard import Row, Scorecard
 from vistax.tables import read_table
 
@@ -23,10 +24,29 @@ class AdviceSettings(TypedDict):
     clutter_found: list[str]  # the categories that were set aside as clutter
 
 
+class Decided(NamedTuple):
+    """What the user's corrections have settled, so that the report does not raise it again."""
+
+    images: frozenset[str] = frozenset()  # paths
+    apart: frozenset[frozenset[str]] = frozenset()  # pairs of categories that are not the same
+
+    @classmethod
+    def of(cls, screened: Screened) -> "Decided":
+        corrections = screened.corrections
+        pairs = ((d.category, d.to) for d in corrections.decisions if d.action == "apart")
+        return cls(
+            frozenset(screened.rows[number]["path"] for number in screened.corrected.decided),
+            frozenset(frozenset(map(corrections.final_name, pair)) for pair in pairs),
+        )
+
+
 class Run:
-    def __init__(self, tables: Tables, screened: Sequence[str], settings: AdviceSettings) -> None:
+    def __init__(
+        self, tables: Tables, screened: Sequence[str], decided: Decided, settings: AdviceSettings
+    ) -> None:
         """`screened` are the tables of every file that was tried, with its category."""
-        self.tables, self.settings = tables, settings
+        self.tables, self.decided, self.settings = tables, decided, settings
+        self.has_audit = "audit/labels" in tables
         self.skipped = read_table(tables["skipped"])
         self._take_stock(read_table(tables["images"]))
         self.lost = self._lost_categories(screened)
@@ -39,7 +59,12 @@ class Run:
         # The images that the model could learn from: all but the test part of a given split.
         self.available = Counter(row["category"] for row in images if row["role"] != "test")
         self.has_own_split = self.available != self.sizes
-        self.twins_under_two_labels = twins_under_two_labels(images)
+        self.copies_under_two_labels = conflicting_copies(images, self.skipped) + [
+            (row, first)
+            for first, *others in twins_under_two_labels(images)
+            for row in others
+            if row["category"] != first["category"]
+        ]
         self.leaks = leaking(images)
         paths = [row["path"] for rows in (images, self.skipped) for row in rows]
         start = commonprefix(paths) if self.settings["has_images"] else ""  # noqa: RUF071

@@ -5,12 +5,14 @@ from vistax.figures.captions import CAPTIONS
 from vistax.figures.catalogue import EXPERIMENTS, MAIN_FIGURES
 from vistax.images.survey import USUAL_CLUTTER
 from vistax.workflow.jobs import clutter
+from vistax.workflow.jobs.audit import audited_run
 from vistax.workflow.paths import DEMO, TREE
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import Need, Sizes
 
 MODEL_PAGE = "results/taxonomy.html"
 MODEL_TABLES = ("images", "skipped", "model_accuracy", "model_predictions", "reliability")
+AUDIT_TABLES = ("audit/labels", "audit/categories", "audit/outliers")
 
 
 def _experiments(plan: Plan, asked: list[str]) -> list[str]:
@@ -59,6 +61,8 @@ def shown(plan: Plan, wildcards: Wildcards) -> dict[str, str | list[str]]:
     """With `ntrain=all`, the model's own tree is shown without waiting for its support."""
     figures, is_quick = _figures(plan), plan.ntrain == "all" and _is_models_tree(plan)
     tables = [*MODEL_TABLES, *figures]
+    if audited_run(plan) == plan.model:  # or the audit would need a fit of its own
+        tables += AUDIT_TABLES
     tables += ["unmatched_corrections"] * bool(plan.settings.corrections)
     tables += ["flat_accuracy"] * (plan.ntrain != "all")
     tables += ["interest_rates"] * ("interest_roc" in figures)
@@ -97,7 +101,7 @@ def contents(plan: Plan, wildcards: Wildcards) -> Uses:
 
 
 def writing(s: Sizes) -> Need:
-    return Need(4e8 + 1500 * s.images + 1e4 * s.categories, 2 + 5e-5 * s.images)
+    return Need(4e8 + 3000 * s.images + 1e4 * s.categories, 2 + 5e-5 * s.images)
 
 
 def caption(plan: Plan, wildcards: Wildcards) -> Uses:
