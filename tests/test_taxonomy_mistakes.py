@@ -299,11 +299,30 @@ def test_names_and_totals_do_not_count_towards_the_limit(file, margin):
     assert widths == [30]
 
 
+@pytest.mark.slow
+def test_a_table_of_more_categories_than_a_matrix_may_have_stays_sparse(run, file):
+    text = "true,predicted\nc7,c9\n" + "".join(f"c{k},c{k}\n" for k in range(12_000))
+    groups = "category,group\n" + "".join(f"c{k},g{k // 100}\n" for k in range(12_000))
+    tracemalloc.start()
+    out = run(text, "-m", "given", "--given-tree", file(groups, "groups.csv"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300e6  # the full matrix would take 1.2 GB
+    assert len(read_newick(out / "given.nwk").names) == 12_000
+    assert (out / "confused_pairs.tsv").read_text().split()[5:] == [
+        "c7",
+        "c9",
+        "0.25",
+        "0.5",
+        "0.0",
+    ]
+
+
 def test_too_many_labels_are_refused_in_little_memory_and_a_subset_works(run, file):
     text = "true,predicted\n" + "".join(f"c{k},c{k ^ 1}\n" for k in range(19_000))
     tracemalloc.start()
-    with pytest.raises(UserError, match="19,000 categories, and the limit is 10,000"):
-        run(text, "-m", "spectral")
+    with pytest.raises(UserError, match="up to 10,000 categories, not 19,000. Use --method spec"):
+        run(text)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6  # the full matrix would take 2.9 GB

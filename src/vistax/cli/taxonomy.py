@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 REPLICATES = 20
-MAX_CATEGORIES = 10_000  # in a drawing, and in a matrix that is read
+MAX_CATEGORIES = 50_000
+MAX_IN_A_MATRIX = 10_000  # whose file holds every zero
+MAX_WITH_SUPPORT = 10_000  # unless it is asked for: its time grows with the square
 SWITCH: dict[str, Any] = {"action": "store_true", "default": None}
 # The grouping methods' settings, under the names that they have in the workflow's config.
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -58,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     import numpy as np
+    from scipy import sparse
 
     from vistax.seeds import generator
     from vistax.tables.mistakes import read_mistakes
@@ -71,10 +74,10 @@ def run(args: argparse.Namespace) -> int:
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
 
     def check_width(count: int) -> None:
-        if count > MAX_CATEGORIES:
+        if count > MAX_IN_A_MATRIX:
             raise UserError(
                 f"{args.file} is a matrix of {count:,} categories, and the limit is "
-                f"{MAX_CATEGORIES:,}. Give a part of it, or a table of labels with --subset."
+                f"{MAX_IN_A_MATRIX:,}. Give a table of true and predicted labels in its place."
             )
         if not args.subset:
             _check_size(args.method, count)
@@ -86,17 +89,18 @@ def run(args: argparse.Namespace) -> int:
     names = [names[category] for category in kept]
     _check_size(args.method, len(names))
     groups = read_groups(args.groups, names) if args.groups else None
-    replicates = _replicates(args, full)
+    replicates = _replicates(args, full, len(names))
     folder = Path(args.output)
     try:  # before the tree, which may take long
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"Cannot make the folder {folder} ({error.strerror}).") from None
 
-    def shares(table: "csr_array") -> np.ndarray:
+    def shares(table: "csr_array") -> "csr_array":
         # Of the whole row, so that a subset's categories keep their mistakes in proportion.
-        totals, part = table[kept].sum(axis=1), table[kept][:, kept].toarray()
-        part /= np.where(totals > 0, totals, 1)[:, None]
+        totals, part = table[kept].sum(axis=1), sparse.csr_array(table[kept][:, kept])
+        part.eliminate_zeros()
+        part.data = part.data / np.repeat(totals, np.diff(part.indptr))
         return part
 
     def grown(table: "csr_array", number: int) -> "Tree":
@@ -104,10 +108,7 @@ def run(args: argparse.Namespace) -> int:
         return build_tree(args.method, shares(table), names, rng, settings)
 
     confusion = shares(full)
-    if (
-        np.count_nonzero(confusion) == np.count_nonzero(confusion.diagonal())
-        and args.method != "given"
-    ):
+    if confusion.nnz == np.count_nonzero(confusion.diagonal()) and args.method != "given":
         log.warning("No category is taken for another, so the tree is arbitrary")
     tables = enumerate(_resampled(full, replicates, generator(args.seed, "resample")), 1)
     tree = with_support(grown(full, 0), (grown(table, number) for number, table in tables))
@@ -168,11 +169,12 @@ def _settings(args: argparse.Namespace) -> "TreeSettings":
     return cast("TreeSettings", settings)
 
 
-def _replicates(args: argparse.Namespace, table: "csr_array") -> int:
+def _replicates(args: argparse.Namespace, table: "csr_array", categories: int) -> int:
     counted = bool((table.data == table.data.round()).all())
     if args.replicates is None:
         # PHYLIP is too slow to repeat unasked, and a given tree is the same every time.
-        return REPLICATES if counted and args.method not in ("fitch", "kitsch", "given") else 0
+        is_quick = args.method not in ("fitch", "kitsch") and categories <= MAX_WITH_SUPPORT
+        return REPLICATES if counted and is_quick and args.method != "given" else 0
     if args.replicates < 0:
         raise UserError(f"--replicates is {args.replicates}. Give a number of trees, or 0.")
     if args.replicates and not counted:
@@ -196,7 +198,7 @@ def _resampled(
 
 
 def _write(
-    tree: "Tree", confusion: "np.ndarray", outputs: list[Path], args: argparse.Namespace
+    tree: "Tree", confusion: "csr_array", outputs: list[Path], args: argparse.Namespace
 ) -> None:
     from vistax.figures.dendrogram import draw_tree
     from vistax.figures.tree_page import write_page
