@@ -1,0 +1,161 @@
+"""`vistax predict` with `spm`, from file to answer, against the checkout given with --against.
+
+That checkout trains the model, so both can read it. Each version has a process of its own, and
+they take turns on the same files.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+# Nothing of vistax is imported here, as the processes for either version import this file.
+
+NTRAIN, IMAGES, TURN = 5, 1024, 128
+COMMAND = "import sys; from vistax.cli.main import main; sys.exit(main())"
+predictors = {}
+
+
+def train(model, categories):
+    from vistax.estimators import ImageFeatures, TaxonomyClassifier
+
+    paths = [path for files in categories.values() for path in files[:NTRAIN]]
+    labels = [name for name, files in categories.items() for _ in files[:NTRAIN]]
+    features = ImageFeatures().fit(paths)
+    fitted = TaxonomyClassifier().fit(features.transform(paths), labels)
+    if hasattr(fitted, "save"):
+        fitted.save(model, features)
+    else:  # as in 08280c3
+        from vistax.search.saved import write_model
+
+        saved = fitted.predictor_.saved._replace(vocabulary=features.vocabulary_)
+        saved.settings.update(features.settings_)
+        write_model(saved, model)
+
+
+def answer(model, paths, threads):
+    """CPU seconds, wall seconds, and each image's category and score."""
+    from vistax.search.predictor import Predictor
+
+    if model not in predictors:
+        predictors[model] = Predictor.load(model)
+        list(predictors[model].predict(paths[:8]))  # compiles, and builds the classifier's tables
+    cpu, wall = time.process_time(), time.perf_counter()
+    answers = list(predictors[model].predict(paths, threads=threads))
+    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    return cpu, wall, [(each.categories[0], each.scores[0]) for each in answers]
+
+
+def process_for(checkout):
+    sys.path.insert(0, str(checkout / "src"))  # a spawned process starts with its parent's path
+    pool = ProcessPoolExecutor(1, get_context("spawn"))
+    pool.submit(int).result()
+    del sys.path[0]
+    return pool
+
+
+def in_turns(contenders, model, paths):
+    """For each (process, threads): (turns, 2) CPU and wall seconds, and all the answers."""
+    results = [([], []) for _ in contenders]
+    for start in range(0, len(paths), TURN):
+        files = paths[start : start + TURN]
+        for file in files:
+            Path(file).read_bytes()  # so that nobody waits for the disk
+        for (process, threads), (seconds, answers) in zip(contenders, results, strict=True):
+            *taken, found = process.submit(answer, model, files, threads).result()
+            seconds.append(taken)
+            answers += found
+    return [(np.array(seconds), answers) for seconds, answers in results]
+
+
+def speed_row(title, theirs, ours, model, paths):
+    (then, old), (now, new), (shared, _) = in_turns(
+        [(theirs, 1), (ours, 1), (ours, 2)], model, paths
+    )
+    ratios = then[:, 0] / now[:, 0]
+    return [
+        title,
+        *(f"{1000 * seconds[:, 0].sum() / len(paths):.2f}" for seconds in (then, now)),
+        f"{then[:, 0].sum() / now[:, 0].sum():.2f} ({ratios.min():.2f} to {ratios.max():.2f})",
+        f"{sum(a == b for a, b in zip(old, new, strict=True)):,} of {len(paths):,}",
+        f"{now[:, 1].sum() / shared[:, 1].sum():.2f}",
+    ]
+
+
+def whole_command(checkout, model, paths, threads):
+    """The CPU seconds and the peak memory in MB of the command, its start included."""
+    process = subprocess.Popen(
+        [sys.executable, "-c", COMMAND, "predict", model, *paths, f"--threads={threads}"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": str(checkout / "src")},
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"vistax predict failed in {checkout}")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {megabytes:.0f} MB"
+
+
+def unseen(categories):
+    """Up to IMAGES files that the model did not learn from, spread over the categories."""
+    files = [path for files in categories.values() for path in files[NTRAIN:]]
+    return files[:: max(1, len(files) // IMAGES)][:IMAGES]
+
+
+def shrunk(paths, folder):
+    copies = [str(folder / f"{number}.png") for number in range(len(paths))]
+    for path, copy in zip(paths, copies, strict=True):
+        with Image.open(path) as image:
+            image.convert("L").resize((48, 48)).save(copy)
+    return copies
+
+
+def main(bench):
+    from harness import ROOT, print_table
+
+    if bench.against is None:
+        print("Skipped: it needs --against CHECKOUT.\n")
+        return
+    categories = bench.categories("caltech256")
+    model = bench.work / f"{'' if bench.data else 'demo_'}predict_spm.vistax"
+    paths = unseen(categories)
+    sets = {
+        bench.title("caltech256"): paths,
+        bench.title("caltech101"): unseen(bench.categories("caltech101")),
+        "48 x 48 grey PNG": shrunk(paths, bench.scratch),
+    }
+    with process_for(bench.against) as theirs, process_for(ROOT) as ours:
+        if not model.exists():
+            bench.work.mkdir(parents=True, exist_ok=True)
+            theirs.submit(train, model, categories).result()
+        rows = [speed_row(title, theirs, ours, model, files) for title, files in sets.items()]
+    print_table(
+        f"A loaded model of {len(categories)} categories, in turns of {TURN} files. CPU ms per "
+        "image on one thread; the last column is by the clock, and needs two idle cores.",
+        ["images", "other", "this", "speed (range)", "same category and score", "two threads"],
+        rows,
+    )
+    runs = {"other": (bench.against, 1), "this": (ROOT, 1), "this, two threads": (ROOT, 2)}
+    print_table(
+        "The whole command, its start included: CPU time and peak memory.",
+        ["images", *runs],
+        (
+            [f"{len(files):,}", *(whole_command(at, model, files, n) for at, n in runs.values())]
+            for files in (paths[:TURN], 2 * paths)
+        ),
+    )
+
+
+if __name__ == "__main__":
+    from harness import started
+
+    with started(__doc__) as bench:
+        main(bench)
