@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from made_up_run import MadeUpRun
+from PIL import Image
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score
 
@@ -205,6 +206,20 @@ def test_no_cascade_is_picked_by_its_test_accuracy(made):
     text = cascades(made, (0.5, 0.9, 0.78), (0.7, 2, 0.85), (1, 3, 0.6))
     assert "3.0 times as fast" in text and "60.0% against 80.0%" in text
     assert "gains nothing" in text and "85.0%" not in text
+
+
+@pytest.mark.parametrize("found", [0.9, "nan"])
+def test_experiments_are_put_in_words(made, found):
+    made.table(
+        "interest_rates", [{"detector": "two_class", "auc": 0.97, "found_at_10_percent": found}]
+    )
+    made.table(
+        "duplicates", [{"straddles": "split"}, {"straddles": "categories"}, {"straddles": ""}]
+    )
+    Image.new("RGB", (16, 16)).save(figure := made.folder / "figure.png")
+    text = made.page({"interest_roc": str(figure)}).read_text()
+    assert "AUC of 0.970" in text and ("finds 90%" in text) == (found == 0.9)
+    assert "near-duplicates: 3, with 1 across" in text and 'download="interest_rates.tsv"' in text
 
 
 def test_the_page_stays_small_and_says_what_it_cut(tmp_path):
