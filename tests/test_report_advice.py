@@ -213,9 +213,7 @@ def test_experiments_are_put_in_words(made, found):
     made.table(
         "interest_rates", [{"detector": "two_class", "auc": 0.97, "found_at_10_percent": found}]
     )
-    made.table(
-        "duplicates", [{"straddles": "split"}, {"straddles": "categories"}, {"straddles": ""}]
-    )
+    made.table("duplicates", [{"pair": 1, "straddles": s} for s in ("split", "categories", "")])
     Image.new("RGB", (16, 16)).save(figure := made.folder / "figure.png")
     text = made.page({"interest_roc": str(figure)}).read_text()
     assert "AUC of 0.970" in text and ("finds 90%" in text) == (found == 0.9)
