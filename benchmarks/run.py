@@ -27,6 +27,8 @@ BENCHMARKS = {
     "cascade_speed": Benchmark("The cascade against flat"),
     "taxonomy": Benchmark("Methods and affinities", demo=False),
     "tree_page": Benchmark("The taxonomy page of 20,902 categories"),
+    "review_page": Benchmark("The review page of 2,000 suspects"),
+    "review_loop": Benchmark("What reviewing gains"),
     "search": Benchmark("The search against flat and its peers", demo=False),
     "many_categories": Benchmark("The search on synthetic categories"),
     "features": Benchmark("Every feature, match and classifier", demo=False),

@@ -118,6 +118,10 @@ def test_on_a_phone_everything_is_in_view_and_answers_a_tap(make):
     page = review.open(PHONE)
     assert page.run("return document.documentElement.scrollWidth") == PHONE[0]
     assert page.box("figure img")["height"] >= 180
+    assert page.each("figure img", "naturalWidth") + page.each("figure img", "naturalHeight") == [
+        512,
+        341,
+    ]
     assert page.box(".examples:last-child")["bottom"] <= page.box("footer")["top"]
     for button in ("#answer-r", "#answer-d", "#undo", "#answer-k"):
         box = page.box(button)

@@ -22,6 +22,7 @@ ACTIVITIES = {
     **dict.fromkeys(
         ("figure", "taxonomy_picture", "taxonomy_page", "model_page"), "Drawing figures"
     ),
+    "review_page": "Writing the review",
     "report_page": "Writing the report",
 }
 OTHER_ACTIVITY = "Training and testing"

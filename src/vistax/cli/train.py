@@ -28,6 +28,7 @@ TARGETS = {
     MODEL: None,
     "results/model_accuracy.tsv": None,
     "results/report.html": "how good the model is, what to fix first, and the taxonomy",
+    "results/audit/review.html": "the images that may be mislabelled, and to correct them",
 }
 DEFAULT_FEATURES = "dinov2"
 VECTOR_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")

@@ -34,18 +34,25 @@ function examples(heading, category, twin) {
   );
 }
 
+const outliers = new Set(content.asked.outliers.map((question) => question.path));
+
 function suspicion(question) {
   if (isPair(question)) {
     const verdict =
       question.verdict === "same"
         ? "These may be one category under two names."
         : "These look alike, but seem to be different.";
-    return `${verdict} ${counted(Number(question.images), "image")} of one looked like the other.`;
+    return `${verdict} The classifier mixed them up on ${counted(Number(question.images), "image")}.`;
   }
-  if ("twin" in question)
-    return `A copy of it, ${content.images[question.twin].path}, has another label.`;
-  if ("familiarity" in question) return "It looks like none of the categories.";
-  return `The chance that its label is wrong is about ${percent(question.probability)}.`;
+  if ("twin" in question) {
+    const both = hasIdenticalTwin(question)
+      ? " They are identical: your answer holds for both."
+      : "";
+    return `A copy of it, ${content.images[question.twin].path}, has another label.${both}`;
+  }
+  const strange = outliers.has(question.path) ? "It looks like none of the categories." : "";
+  if ("familiarity" in question) return strange;
+  return `The chance that its label is wrong is about ${percent(question.probability)}. ${strange}`;
 }
 
 function card(question) {

@@ -13,6 +13,9 @@ const KINDS = {
 const nameOf = (category) => finalName(content.categories[category].name);
 const isPair = (question) => "category_a" in question;
 const alternative = (question) => question.suggested ?? question.twin_category ?? null;
+const hasIdenticalTwin = (question) =>
+  "twin" in question &&
+  imageKey(content.images[question.path]) === imageKey(content.images[question.twin]);
 
 function describe({ action, path, digest, category, to }) {
   return {
@@ -86,7 +89,7 @@ function answersTo(question, decide) {
       label: "Other category…",
       give: () => choose(elsewhere, (name) => decide(relabel(name))),
     },
-    answer("d", "Drop", () => decision("drop")),
+    answer("d", hasIdenticalTwin(question) ? "Drop both" : "Drop", () => decision("drop")),
   ];
 }
 
