@@ -13,7 +13,7 @@ from vistax.dataset.decisions import COLUMNS
 from vistax.figures.review_questions import Audit, questions_from
 from vistax.tables import read_table, write_table
 
-SHARES = (0.03, 0.2)  # of the training labels, each moved to a random other category
+SHARES = (0.1,)  # of the training labels, each moved to a random other category
 TEST_EVERY = 4
 
 
