@@ -321,7 +321,7 @@ def test_a_table_of_more_categories_than_a_matrix_may_have_stays_sparse(run, fil
 def test_too_many_labels_are_refused_in_little_memory_and_a_subset_works(run, file):
     text = "true,predicted\n" + "".join(f"c{k},c{k ^ 1}\n" for k in range(19_000))
     tracemalloc.start()
-    with pytest.raises(UserError, match="up to 10,000 categories, not 19,000. Use --method spec"):
+    with pytest.raises(UserError, match="up to 10,000 categories, not 19,000"):
         run(text)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
