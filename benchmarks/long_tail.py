@@ -20,9 +20,10 @@ from vistax.search.predictor import Predictor
 from vistax.taxonomy.methods import build_tree
 from vistax.taxonomy.tree import Tree
 
-# The features, the collection, the known and unknown categories, and the largest one's images.
+# The features, and then the arguments of `long_tail`.
 CASES = {
     "dinov2": ("dinov2", "caltech256", 216, 40, 30),
+    "file_order": ("dinov2", "caltech256", 216, 40, 30, False),
     "spm": ("spm", "caltech256", 216, 40, 30),
     "omniglot": ("spm", "omniglot", 216, 40, 10),
 }

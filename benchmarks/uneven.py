@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-TESTED = 10  # the last images of each category, which never train
+TESTED = 10  # images of each category
 
 
 class Uneven(NamedTuple):
@@ -15,11 +15,17 @@ class Uneven(NamedTuple):
     strangers: list[str]  # images of the categories that were left out
 
 
-def long_tail(bench, collection, known, unknown, largest):
-    """`known` categories in a random order, whose sizes fall geometrically from `largest` to 2."""
+def long_tail(bench, collection, known, unknown, largest, shuffled=True):
+    """`known` categories in a random order, whose sizes fall geometrically from `largest` to 2.
+
+    Unless they are `shuffled`, a category's first files train and its last ones test.
+    """
     files = {name: sorted(paths) for name, paths in sorted(bench.categories(collection).items())}
-    names = np.random.default_rng(0).permutation(list(files)).tolist()[: known + unknown]
-    folder = bench.work / f"{collection}_long_tail"
+    rng = np.random.default_rng(0)
+    names = rng.permutation(list(files)).tolist()[: known + unknown]
+    if shuffled:
+        files = {name: rng.permutation(paths).tolist() for name, paths in files.items()}
+    folder = bench.work / f"{collection}_{'shuffled' if shuffled else 'in_order'}"
     sizes = np.round(np.geomspace(largest, 2, known)).astype(int)
     if not folder.exists():
         for name, size in zip(names[:known], sizes, strict=True):
