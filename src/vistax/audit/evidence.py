@@ -125,9 +125,9 @@ def _similarities(
             is_other = np.isfinite(nearest)
             with np.errstate(invalid="ignore"):
                 found[places] = nearest.sum(axis=1, where=is_other) / is_other.sum(axis=1)
-    found = found.reshape(categories.shape)
-    lowest = np.fmin.reduce(found, axis=1, keepdims=True)
-    return np.nan_to_num(np.where(np.isnan(found), lowest, found))
+    table = found.reshape(categories.shape)
+    lowest = np.fmin.reduce(table, axis=1, keepdims=True)
+    return np.nan_to_num(np.where(np.isnan(table), lowest, table))
 
 
 def places_by_category(categories: np.ndarray, count: int) -> list[np.ndarray]:

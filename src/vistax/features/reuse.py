@@ -79,7 +79,8 @@ class EarlierShards:
 
     def find(self, digests: Iterable[bytes], stack: contextlib.ExitStack) -> dict[bytes, Place]:
         """Where these pictures are described. Only a shard that has one of them is opened."""
-        wanted, places = set(digests), {}
+        wanted = set(digests)
+        places: dict[bytes, Place] = {}
         lists = self.folder.glob(f"*.{self.key}.*.digests")
         for file in sorted(lists, key=lambda file: not file.name.startswith(f"{self.shard}.")):
             with contextlib.suppress(*UNREADABLE):

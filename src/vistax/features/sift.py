@@ -165,7 +165,7 @@ def _pool(
 
 
 @njit(cache=True, nogil=True, forceinline=True)
-def _to_float16(value: np.float32) -> int:
+def _to_float16(value: np.float32) -> np.uint32:
     """The bits of the nearest float16 to a number from 0 to 65,504; ties go to the even one.
 
     Numba has no float16, and NumPy's conversions would take a third as long as all the pooling.

@@ -108,7 +108,7 @@ def _search(
                     store(lanes, 0, multiply_add(splat(-1.0), bound, limit))
                     rivals |= positive_bits(lanes, 0) << np.uint64(shift)
                 while rivals:
-                    word = first + np.intp(lowest_bit(rivals))
+                    word = first + int(np.intp(lowest_bit(rivals)))
                     rivals &= rivals - np.uint64(1)
                     distance = _squared_distance(points, start + n, centres, word, lanes)
                     if distance < shortest - margin or (
@@ -169,7 +169,7 @@ def _squared_distance(
 
 
 @njit(cache=True, nogil=True, forceinline=True)
-def _about_lowest(bounds: np.ndarray, n: int, square: np.float32) -> int:
+def _about_lowest(bounds: np.ndarray, n: int, square: np.float32) -> np.int32:
     """The column of row n's lowest entry, or of one that is nearly as low.
 
     Positive floats sort as their bits do. With the column in the last bits, one minimum over
