@@ -121,7 +121,7 @@ def test_any_affinity_gives_a_whole_tree_and_the_same_one_again(method, affinity
 def test_a_trial_never_trains_on_what_it_holds_out(nver, nskip, trained):
     with patch.object(Svm, "fit", autospec=True, side_effect=Svm.fit) as fit:
         [trial] = trials(1, nver, nskip)
-    [(_, rows, _, _)] = (call.args for call in fit.call_args_list)
+    rows = fit.call_args.args[1]  # an earlier fit only checks the labels of these
     assert not set(trial.rows) & set(rows)
     assert list(np.bincount(LABELS[rows])) == [trained] * 8
     assert list(np.bincount(LABELS[trial.rows])) == [nver] * 8

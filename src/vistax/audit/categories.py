@@ -18,7 +18,10 @@ SAME, LOOK_ALIKE = "same", "look-alike"
 MIN_MISTAKES, MIN_SHARE = 2, 0.05
 MAX_SEPARATION = 0.72  # of categories that are the same
 CLEAR_SEPARATION = 0.88  # there must also be enough images to rule this out, at 95% confidence
-MIN_RECOGNISED = 0.4  # the share of each side whose best guess is one of the two
+# The share of each side whose best guess is one of the two. Features that do not recognise a
+# category cannot tell it from anything.
+MIN_RECOGNISED = 0.6
+MAX_COMPARED = 1000  # images of a side, since a huge category may be in very many pairs
 
 
 def compare_categories(evidence: Evidence, images: Dataset) -> list[dict[str, Any]]:
@@ -31,11 +34,12 @@ def compare_categories(evidence: Evidence, images: Dataset) -> list[dict[str, An
     leanings += evidence.similarities / spread(evidence.similarities)
     rows = []
     for a, b in sorted({(min(pair), max(pair)) for pair in taken}):
-        sides, mistakes = (members[a], members[b]), (taken[a, b], taken[b, a])
+        sides, mistakes = [members[a], members[b]], (taken[a, b], taken[b, a])
         if sum(mistakes) < MIN_MISTAKES or not all(map(len, sides)):
             continue
         if max(n / len(side) for n, side in zip(mistakes, sides, strict=True)) < MIN_SHARE:
             continue
+        sides = [side[:: len(side) // MAX_COMPARED + 1] for side in sides]
         leads = [_lead(evidence.categories[side], leanings[side], a, b) for side in sides]
         separation = _share_above(*leads)
         # The images of one group are as good as one, to the Mann-Whitney statistic's error.

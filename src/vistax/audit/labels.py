@@ -21,6 +21,7 @@ PRIOR_STRANGERS = 0.2
 # A weak classifier's own mistakes resemble slips to look-alikes, and strangers. So for each image
 # whose best guess is not its label, this many more are imagined that are neither.
 LOOK_ALIKE_SCEPTICISM, STRANGER_SCEPTICISM = 2, 0.3
+FEW_CATEGORIES = 3  # among no more others than this, a slip anywhere is one to a look-alike too
 PRIOR_WEIGHT = 0.02  # the penalty on the squares of the softmax's weights
 # The share of strangers that `nowhere` assumes at least, so that the first of them is found too.
 MIN_STRANGERS = 0.01
@@ -133,7 +134,9 @@ def _fit(cases: Cases) -> Noise:
     images, _, width = cases.features.shape
 
     mistakes = images - cases.chances[:, 0, 0].sum()
-    scepticism = np.array([0, 0, LOOK_ALIKE_SCEPTICISM * mistakes])
+    share = cases.shares.mean()  # that of one category, as an image meets it
+    nearby = min(1, FEW_CATEGORIES * share / (1 - share))
+    scepticism = LOOK_ALIKE_SCEPTICISM * mistakes * np.array([0, nearby, 1])
     members = images + STRANGER_SCEPTICISM * mistakes
 
     def model(point: np.ndarray) -> Noise:

@@ -18,7 +18,7 @@ from vistax.images.thumbnails import thumbnail
 from vistax.taxonomy.pairs import EXAMPLES
 
 # Lengths are in points.
-SIDE, GAP, CAPTION, MIDDLE, MARGIN = 48.0, 3.0, 22.0, 70.0, 14.0
+SIDE, GAP, CAPTION, MIDDLE, MARGIN = 48.0, 3.0, 22.0, 96.0, 14.0
 SHOWN = 12  # pairs
 PIXELS = 128
 
@@ -51,8 +51,8 @@ def draw_pairs(
             for place, image in enumerate(own[:EXAMPLES]):
                 _draw_picture(axes, image, left + place * (SIDE + GAP), top)
         ends = (half + 10, half + MIDDLE - 10)
-        _draw_arrow(axes, ends, top + 0.38 * SIDE, float(pair["a_as_b"]))
-        _draw_arrow(axes, ends[::-1], top + 0.82 * SIDE, float(pair["b_as_a"]))
+        _draw_arrow(axes, ends, top + 0.38 * SIDE, pair, "a_as_b")
+        _draw_arrow(axes, ends[::-1], top + 0.82 * SIDE, pair, "b_as_a")
     axes.set(xlim=(-MARGIN, width + MARGIN), ylim=(height + MARGIN, -MARGIN))
     save(figure, path)
 
@@ -67,7 +67,11 @@ def _draw_picture(axes: Axes, image: Mapping[str, Any], left: float, top: float)
         axes.add_patch(Rectangle((left, top), width, height, fill=False, color=COLOURS[1], lw=1.2))
 
 
-def _draw_arrow(axes: Axes, ends: tuple[float, ...], y: float, share: float) -> None:
+def _draw_arrow(
+    axes: Axes, ends: tuple[float, ...], y: float, pair: Mapping[str, Any], direction: str
+) -> None:
+    share, images = float(pair[direction]), int(pair.get(f"images_{direction}", 0))
+    count = f" ({images:,} image{'s' * (images > 1)})" if images else ""
     style = {"arrowstyle": "-|>", "color": COLOURS[0], "linewidth": 0.5 + 3 * min(share, 1)}
     axes.annotate("", (ends[1], y), (ends[0], y), arrowprops=style)
-    axes.text(sum(ends) / 2, y - 5, f"{share:.1%}", size=8, ha="center")
+    axes.text(sum(ends) / 2, y - 5, f"{share:.1%}{count}", size=8, ha="center")

@@ -63,9 +63,8 @@ class Evidence(NamedTuple):
         """From all the evidence, or from a bootstrap sample of the trials or kernel rows."""
         categories, count = len(self.images.names), len(self.trials)
         if self.kernel is None:
-            picks = range(count) if resample is None else resample.integers(count, size=count)
-            trials = [self.trials[pick] for pick in picks]
-            return from_trials(trials, categories, self.settings["affinity"])
+            picks = None if resample is None else resample.integers(count, size=count)
+            return from_trials(self.trials, categories, self.settings["affinity"], picks)
         members = [np.flatnonzero(self.images.labels == label) for label in range(categories)]
         if resample is not None:
             members = [resample.choice(rows, len(rows)) for rows in members]
@@ -75,15 +74,27 @@ class Evidence(NamedTuple):
         return from_kernel(self.kernel, even, self.settings["kernel_percentile"])
 
 
-def from_trials(trials: Sequence[Trial], categories: int, kind: str) -> sparse.csr_array:
-    """(categories, categories) the mean vote, where it is positive. Rows are true categories."""
+def from_trials(
+    trials: Sequence[Trial], categories: int, kind: str, picks: np.ndarray | None = None
+) -> sparse.csr_array:
+    """(categories, categories) the mean vote, where it is positive. Rows are true categories.
+
+    In `confusion`, which is quoted as a share of the images, an image counts once however many
+    trials held it out. Trees gain nothing by that. `picks` numbers a sample of the trials.
+    """
+    times = np.bincount(np.concatenate([trial.rows for trial in trials]))
     total = sparse.csr_array((categories, categories))
     held = np.zeros(categories)
-    for trial in trials:
+    for trial in trials if picks is None else [trials[pick] for pick in picks]:
+        weights = 1 / times[trial.rows] if kind == "confusion" else np.ones(len(trial.rows))
         places = np.repeat(trial.labels, trial.guesses.shape[1]), trial.guesses.ravel()
-        total += sparse.csr_array((VOTES[kind](trial).ravel().astype(float), places), total.shape)
-        held += np.bincount(trial.labels, minlength=categories)
-    return sparse.csr_array((sparse.diags_array(1 / np.maximum(held, 1)) @ total).maximum(0))
+        total += sparse.csr_array(
+            ((VOTES[kind](trial) * weights[:, None]).ravel(), places), total.shape
+        )
+        held += np.bincount(trial.labels, weights, minlength=categories)
+    return sparse.csr_array(
+        (sparse.diags_array(1 / np.where(held > 0, held, 1)) @ total).maximum(0)
+    )
 
 
 def from_kernel(kernel: np.ndarray, members: np.ndarray, percentile: float) -> sparse.csr_array:

@@ -9,6 +9,7 @@ from vistax.classify.held_out import HeldOut
 from vistax.classify.model import BATCH, top_k
 from vistax.classify.training_set import TrainingSet
 from vistax.dataset.draws import hold_out
+from vistax.taxonomy.misfiled import is_misfiled, misfiled_among
 
 TRAINED_ON = 5  # images of a category in a trial, unless `nskip` says otherwise
 GUESSES = 256  # kept for each image, so that a trial's size is linear in the categories
@@ -20,20 +21,29 @@ class Trial(NamedTuple):
     guesses: np.ndarray  # (held, guesses) categories, best first
     scores: np.ndarray  # (held, guesses) float32, standardised over all of an image's scores
 
+    def without_misfiled(self) -> "Trial":
+        kept = ~is_misfiled(self.labels, self.guesses, self.scores)
+        return Trial(*(array[kept] for array in self))
+
 
 def run_trial(
     training: TrainingSet, nver: int, nskip: int | np.ndarray | None, rng: np.random.Generator
 ) -> Trial:
     """Of each category's images, drop `nskip`, hold out `nver` and train on the rest.
 
-    A category that is too small for that holds out fewer, and always trains on one.
+    A category that is too small for that holds out fewer, and always trains on one. An image
+    whose label is plainly wrong is neither trained on nor counted.
     """
     images = training.images
-    sizes = images.sizes[images.labels]
+    sizes, groups = images.sizes[images.labels], images.groups
     used = np.clip(nver + TRAINED_ON if nskip is None else sizes - nskip, 1, sizes)
     wanted = np.minimum(nver, used - 1)
-    is_held, ranks = hold_out(images.labels, images.groups, wanted, rng)
+    is_held, ranks = hold_out(images.labels, groups, wanted, rng)
     held, trained = np.flatnonzero(is_held), np.flatnonzero((ranks >= 0) & (ranks < used - wanted))
+    # The held-out images and a few unused ones check the labels of those that are trained on.
+    is_spare = (ranks < used - 2 * wanted + TRAINED_ON) & ~np.isin(groups, groups[trained])
+    judges = np.flatnonzero(is_held | ((ranks >= 0) & is_spare))
+    trained = trained[~misfiled_among(training, trained, judges, rng.spawn(1)[0])]
     training = training.blind_to_others(trained, rng)
     model = training.fit(rng, trained)
     parts = [
@@ -41,13 +51,14 @@ def run_trial(
         for some in np.array_split(held, len(held) // BATCH + 1)
     ]
     guesses, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return Trial(held, images.labels[held], guesses, scores)
+    return Trial(held, images.labels[held], guesses, scores).without_misfiled()
 
 
 def as_trials(held_out: HeldOut, count: int = 10) -> list[Trial]:
     """The held-out images dealt into `count` trials, with scores standardised over those kept."""
     scores = held_out.scores - held_out.scores.mean(axis=1, keepdims=True)
     whole = Trial(*held_out[:3], scores / (scores.std(axis=1, keepdims=True) + 1e-12))
+    whole = whole.without_misfiled()
     return [Trial(*(array[first::count] for array in whole)) for first in range(count)]
 
 

@@ -1,0 +1,60 @@
+"""Keep the plainly wrong labels out of a confusion trial.
+
+A llama that is filed under sunflower joins the two in the tree, twice over. Held out, it is taken
+for a llama. Trained on, as one of only five, it makes every llama look a little like a sunflower.
+"""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from vistax.classify.fairness import fit_fairly
+from vistax.classify.flat import Candidates
+from vistax.classify.model import batches
+from vistax.classify.training_set import TrainingSet
+
+ASSUMED_RATE = 0.02  # of labels that went to a category at random
+MIN_ODDS = 3  # that a label is one of those, for its image to be left out
+SHARPNESS = np.geomspace(0.3, 100, 20)  # the values tried, for scores in units of their spread
+CANDIDATES = 32
+MIN_JUDGED = 20  # with fewer images, nothing tells how far the classifier can be trusted
+
+
+def is_misfiled(labels: np.ndarray, guesses: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """(images,) from the held-out (images, guesses) categories and their scores, the best first.
+
+    A softmax is fitted to all the images, so a weak classifier's mistakes are put down to itself.
+    A label that is not among the guesses is given the last one's score.
+    """
+    if len(labels) < MIN_JUDGED:
+        return np.zeros(len(labels), bool)
+    guesses, behind = guesses[:, :CANDIDATES], scores[:, :1] - scores[:, :CANDIDATES]
+    behind = behind / (behind.std(axis=1).mean() or 1)
+    own = np.where(guesses == labels[:, None], behind, behind[:, -1:]).min(axis=1)
+    right = np.array([-each * own - logsumexp(-each * behind, axis=1) for each in SHARPNESS])
+    wrong = np.log(ASSUMED_RATE / len(np.union1d(labels, guesses)))
+    likeliest = np.logaddexp(right, wrong).sum(axis=1).argmax()
+    return _unless_most(labels, wrong - right[likeliest] > np.log(MIN_ODDS))
+
+
+def misfiled_among(
+    training: TrainingSet, rows: np.ndarray, judges: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """(rows,) as a classifier sees them that has learned from the rows `judges` alone."""
+    labels, found = training.images.labels, np.zeros(len(rows), bool)
+    known, renumbered = np.unique(labels[judges], return_inverse=True)
+    judged = np.isin(labels[rows], known)
+    if len(known) < 2 or judged.sum() < MIN_JUDGED:
+        return found
+    model = fit_fairly(training.learner, judges, renumbered, rng)
+    parts = [
+        Candidates.of(training.learner.scores(model, some), CANDIDATES)
+        for some in batches(rows[judged])
+    ]
+    guesses, scores = map(np.concatenate, zip(*parts, strict=True))
+    found[judged] = is_misfiled(labels[rows[judged]], known[guesses], scores)
+    return found
+
+
+def _unless_most(labels: np.ndarray, misfiled: np.ndarray) -> np.ndarray:
+    """Where over half of a category looks misfiled, the classifier has failed to learn it."""
+    return misfiled & (2 * np.bincount(labels, misfiled) <= np.bincount(labels))[labels]
