@@ -21,6 +21,7 @@ BENCHMARKS = {
     "long_tail": Benchmark("A collection with a long tail", demo=False),
     "train_and_predict": Benchmark("vistax train and vistax predict", demo=False),
     "predict_spm": Benchmark("From file to answer with spm, against another version"),
+    "audit": Benchmark("The audit against cleanlab", demo=False),
     "tree_accuracy": Benchmark("Trees"),
     "dense_sift": Benchmark("Dense SIFT against OpenCV"),
     "match_matrix": Benchmark("The match against SciPy"),
