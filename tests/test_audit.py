@@ -173,7 +173,7 @@ def test_confusion_counts_an_image_once_and_a_pair_on_one_image_comes_last():
     labels, answers = np.array([0, 0, 1, 1, 1, 1, 1, 1, 2]), np.array([2, 0, 2, 2, 1, 1, 1, 1, 2])
     held = np.arange(9), np.array([0]), np.array([0, 2])
     trials = [Trial(k, labels[k], answers[k, None], np.zeros((len(k), 1))) for k in held]
-    pairs = most_confused_in_trials(trials, "abc", np.arange(3))
+    pairs = most_confused_in_trials(trials, "abc", [0, 1, 2])
     assert [(p["category_a"], p["a_as_b"], p["images"], p["images_b_as_a"]) for p in pairs] == [
         ("b", pytest.approx(1 / 3, abs=1e-6), 2, 0),
         ("a", 0.5, 1, 0),

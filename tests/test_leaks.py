@@ -165,7 +165,7 @@ def shuffled(request, demo_images, tmp_path_factory):
 
 
 def share_right(trials):
-    return np.mean([trial.guesses[:, 0] == trial.labels for trial in trials])
+    return np.concatenate([trial.guesses[:, 0] == trial.labels for trial in trials]).mean()
 
 
 def test_trials_are_at_chance_on_shuffled_labels(shuffled):

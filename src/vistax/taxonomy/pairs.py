@@ -40,7 +40,7 @@ def most_confused(confusion: Any, names: Sequence[str], count: int = PAIRS) -> l
 
 
 def most_confused_in_trials(
-    trials: Sequence[Trial], names: Sequence[str], kept: np.ndarray, count: int = PAIRS
+    trials: Sequence[Trial], names: Sequence[str], kept: list[int], count: int = PAIRS
 ) -> list[dict[str, Any]]:
     """Rows of `COUNTED_COLUMNS`, among the categories `kept`. Pairs that rest on one image come
     last: in a small category a single odd picture makes a high rate."""
