@@ -111,7 +111,8 @@ def compare(vectors: np.ndarray, truth: np.ndarray, verdicts: dict[int, bool], c
                 [np.nan] * 2 + [is_suspect[wrong].mean()]
             )
             is_right = found.suggested[wrong] == truth[wrong]
-            best = probabilities.argmax(axis=1)[wrong] == truth[wrong]
+            rivals = np.where(labels[:, None] == np.arange(truth.max() + 1), 0, probabilities)
+            best = rivals.argmax(axis=1)[wrong] == truth[wrong]
             rows[f"{name}: suggestion right"].append([best.mean()] * 2 + [is_right.mean()])
         elif verdicts:
             scores = [roc_auc_score(list(verdicts.values()), d[list(verdicts)]) for d in doubts]
