@@ -74,6 +74,18 @@ def test_familiarity_is_uniform_for_known_categories_and_low_for_strangers():
     assert {a.kind for a in answers(case, case.strangers)} == {"unknown"}
 
 
+@pytest.mark.parametrize("categories", [9, 40])
+def test_a_few_wrong_labels_do_not_make_every_answer_unknown(categories):
+    rng = np.random.default_rng(0)
+    means, truth = rng.normal(size=(categories, 130)), np.repeat(np.arange(categories), 11)
+    training, test = (means[truth] + 1.5 * rng.normal(size=(len(truth), 130)) for _ in "ab")
+    labels = truth.copy()
+    labels[::23] = (labels[::23] + 3) % categories
+    fitted = TaxonomyClassifier(keep=1, settings={"trials": 1}).fit(training, labels)
+    found = answers(SimpleNamespace(fitted=fitted), next(fitted._vectors(test)))
+    assert np.mean([a.answer == str(true) for a, true in zip(found, truth, strict=False)]) > 0.8
+
+
 def test_a_temperature_is_recovered():
     rng = np.random.default_rng(0)
     scores = 30 + rng.normal(size=(4000, 80)).astype(np.float32)

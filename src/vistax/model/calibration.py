@@ -19,6 +19,8 @@ if TYPE_CHECKING:  # answering does without SciPy, which growing a tree imports
 
 MAX_IMAGES = 20_000  # held-out ones that a calibration rests on, and that its file holds
 DEFAULT_CONFIDENCE = 0.95
+SLIPS = 0.03  # the share of labels that are taken to be random, when looking for wrong ones
+PLAIN_MISTAKES = 0.005  # of the images: the most that are believed to be the classifier's own
 
 
 class Verdicts(NamedTuple):
@@ -40,6 +42,7 @@ class Calibration(NamedTuple):
         `sizes` has the number of training images in each category."""
         held_out = held_out.only(np.sort(generator().permutation(len(held_out.rows))[:MAX_IMAGES]))
         weights, count = _weights(held_out, sizes), len(sizes)
+        weights = _discounting_wrong_labels(held_out, weights, count)
         softmax = fit_softmax(held_out, weights, count)
         ranking, familiarity = Ranking.of(held_out, weights, is_inside[held_out.rows], count)
         overreaches = np.zeros(len(weights))
@@ -81,6 +84,20 @@ def _weights(held_out: HeldOut, sizes: np.ndarray) -> np.ndarray:
     present = reduced_octave[np.unique(held_out.labels)]
     wanted, found = (np.bincount(n, minlength=64) + 1 for n in (octave, present))
     weights = held_out.weights * (wanted / found)[reduced_octave[held_out.labels]]
+    return weights / weights.sum()
+
+
+def _discounting_wrong_labels(held_out: HeldOut, weights: np.ndarray, count: int) -> np.ndarray:
+    """The weights, with less for images that plainly belong to another category.
+
+    They look like the surest of mistakes. A few in a hundred would use up all that the promise
+    allows, and every answer would be `unknown`. Some are real mistakes, so a share stays.
+    """
+    robust = fit_softmax(held_out, weights, count, SLIPS).probabilities(held_out.candidates, count)
+    of_label = robust.of(held_out.labels[:, None])[:, 0]
+    is_plain = (robust.listed[:, 0] > 0.9) & (of_label < SLIPS / count)
+    share = max(weights[is_plain].sum(), PLAIN_MISTAKES)
+    weights = np.where(is_plain, weights * PLAIN_MISTAKES / share, weights)
     return weights / weights.sum()
 
 

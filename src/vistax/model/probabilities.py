@@ -54,8 +54,9 @@ class Softmax(NamedTuple):
         return np.column_stack([listed, tail])
 
 
-def fit_softmax(held_out: HeldOut, weights: np.ndarray, count: int) -> Softmax:
-    """The likeliest one, for images with these weights, whose sum is 1."""
+def fit_softmax(held_out: HeldOut, weights: np.ndarray, count: int, slips: float = 0) -> Softmax:
+    """The likeliest one, for images with these weights, whose sum is 1. `slips` is the share of
+    the labels that are taken to be random."""
     from scipy.optimize import minimize
 
     found = np.isfinite(held_out.scores)
@@ -74,7 +75,8 @@ def fit_softmax(held_out: HeldOut, weights: np.ndarray, count: int) -> Softmax:
 
     def loss(point: np.ndarray) -> float:
         _, listed, unlisted, _ = softmax(point).probabilities(held_out.candidates, count)
-        logs, images = np.log(np.column_stack([listed, unlisted]) + 1e-12), np.arange(len(weights))
+        logs = np.log((1 - slips) * np.column_stack([listed, unlisted]) + slips / count + 1e-12)
+        images = np.arange(len(weights))
         likelihood = logs[images, outcome] + logs[images, imagined] * (weights @ weights)
         prior = (point[1] - 1) ** 2 + 0.01 * point[2] ** 2
         return float(-weights @ likelihood + prior * (weights @ weights))

@@ -39,7 +39,11 @@ class Promise(NamedTuple):
             np.cumsum(self.weights[order]), self._allowance(confidence) - error
         )
         threshold = float(np.append(at_risk[order], 0)[allowed])
-        return threshold if self.supports(confidence) else max(threshold, confidence)
+        if not self.supports(confidence):
+            threshold = max(threshold, confidence)
+        # Half the risk that is allowed is always sure enough. In a small collection, one wrong
+        # label could otherwise push the threshold to 1.
+        return min(threshold, (1 + confidence) / 2)
 
     def _allowance(self, confidence: float) -> float:
         """The share of held-out images that may be wrong, if one more image might be too."""
