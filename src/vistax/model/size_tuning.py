@@ -14,8 +14,11 @@ from vistax.model.probabilities import fit_softmax
 from vistax.model.sizes import FULL_SIDE, Size
 
 NEVER_SURE = 2.0  # a threshold that skips its size
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, NEVER_SURE)
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, NEVER_SURE)
 KEEPS = (0.998, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9)  # for which the fastest thresholds are stored
+# From this `keep` up, a small picture answers only where it is sure enough to name one category.
+CAREFUL_KEEP = 0.99
+WRONG_CATEGORIES = 0.04  # the share of the images that the default promise about allows
 FIXED_COST = 0.02  # of a pass at any size, as a share of one at full size
 
 
@@ -30,20 +33,33 @@ def tune_sizes(
 
     `training` and its held-out scores `full` are at full size.
     """
-    only_flat = SearchOptions.flat_alone(len(training.images.names))
+    only_flat = SearchOptions.flat_alone(count := len(training.images.names))
     if not (full.categories[:, 0] == full.labels).any():
         return [], only_flat
     fits = (_fit(training, full, side, vectors[side], empty[side]) for side in sorted(vectors))
     sizes, held_out, sureness = map(list, zip(*fits, strict=True))
-    stages, options = [*held_out, full], {}
+    stages, options, floor = [*held_out, full], {}, _sure_of_one_category(full, count)
     for thresholds in product(THRESHOLDS, repeat=len(sizes)):
         is_sure = [sure >= threshold for sure, threshold in zip(sureness, thresholds, strict=True)]
         stops = np.argmax([*is_sure, np.ones(len(full.rows), bool)], axis=0)
-        options[_option(sizes, thresholds, stages, stops)] = stops
+        option = _option(sizes, thresholds, stages, stops)
+        if min(thresholds) >= floor or option.sure_share < CAREFUL_KEEP:
+            options[option] = stops
     tried = SearchOptions([*only_flat.options, *options], {}, {})
     chosen = dict.fromkeys(map(tried.choose, sorted({1, keep, *KEEPS}, reverse=True)))
     found = {option: _where_they_stop(stages, options[option]) for option in [*chosen][1:]}
     return sizes, SearchOptions(list(chosen), {}, found)
+
+
+def _sure_of_one_category(full: HeldOut, count: int) -> float:
+    """About the probability from which an answer names one category, and not a group."""
+    softmax = fit_softmax(full, full.weights, count)
+    stated = softmax.probabilities(full.candidates, count).listed[:, 0]
+    of_mistakes = np.where(full.categories[:, 0] == full.labels, 0, stated)
+    order = np.argsort(-of_mistakes)
+    return float(
+        of_mistakes[order[np.searchsorted(full.weights[order].cumsum(), WRONG_CATEGORIES)]]
+    )
 
 
 def _fit(
