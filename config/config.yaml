@@ -59,7 +59,8 @@ experiments: []
 download: null
 
 # A table of images to relabel or drop, and of categories to merge or rename, such as the review
-# page saves. It is applied on reading: the images are never moved.
+# page saves. It is applied on reading: the images are never moved. Unset: `corrections.tsv` beside
+# `results/`, if there is one.
 corrections: null
 
 # The background category, which is not classified. Unset: `BACKGROUND_Google` or `257.clutter`,

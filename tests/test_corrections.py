@@ -1,7 +1,6 @@
 """The table of corrections: how it is read, what it matches, and what the plan makes of it."""
 
 import argparse
-import logging
 import shlex
 import shutil
 from pathlib import Path
@@ -176,22 +175,24 @@ def test_folders_give_a_taxonomy_with_the_corrected_categories():
     assert 1 in tree.children[tree.root]
 
 
-def test_train_picks_up_the_table_and_says_so(caplog):
+def test_every_run_applies_the_table_beside_its_results_but_the_demo(small_images):
+    names = sorted(folder.name for folder in small_images.iterdir())
+    Path("corrections.tsv").write_text(f"action\tcategory\tto\nmerge\t{names[0]}\t{names[1]}\n")
+    assert Plan({"images": str(small_images)}, ".", True).categories == len(names) - 1
+    assert Plan({}, ".", True).settings.corrections is None
+
+
+def test_train_warns_of_a_table_in_the_wrong_place(caplog):
     def arguments(line):
         parser = argparse.ArgumentParser()
         train.add_arguments(parser)
         return parser.parse_args(shlex.split(line))
 
-    def chosen(line):
-        args = arguments(line)
-        return train.settings_for(Path("pets"), Path(args.directory), args).get("corrections")
-
-    caplog.set_level(logging.INFO)
-    assert chosen("pets") is None
     table()
-    assert chosen("pets") == "corrections.tsv" and "Applying the corrections" in caplog.text
-    assert chosen("pets --config corrections=other.csv") is None
-    assert chosen("pets -d work") is None and "is not applied" in caplog.text
+    train.settings_for(Path("pets"), Path(), arguments("pets"))
+    assert not caplog.text
+    train.settings_for(Path("pets"), Path("work"), arguments("pets -d work"))
+    assert "is not applied" in caplog.text
     again = train.command_again(arguments("'my pets' -d work --config corrections=a seed=1"))
     assert again.endswith("&& vistax train 'my pets' --directory work --config seed=1")
 

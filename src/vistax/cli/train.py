@@ -99,25 +99,19 @@ def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dic
         features = features or "precomputed"
     # A relative path stays so where it can, which lets a project's folder be moved whole.
     place = images if directory.resolve() == Path.cwd() else images.absolute()
-    settings = {key: str(place), "features": features or _configured_features(directory / CONFIG)}
     if "corrections" not in typed and not _configured(directory / CONFIG).get("corrections"):
-        settings |= _saved_corrections(directory)
-    return settings
+        _warn_of_unread_corrections(directory)
+    return {key: str(place), "features": features or _configured_features(directory / CONFIG)}
 
 
-def _saved_corrections(directory: Path) -> dict[str, str]:
+def _warn_of_unread_corrections(directory: Path) -> None:
     table = directory / CORRECTIONS
-    if not table.is_file():
-        if Path(CORRECTIONS).is_file():  # it may be another collection's
-            log.warning("The %s in this folder is not applied: move it to %s", CORRECTIONS, table)
-        return {}
-    log.info("Applying the corrections in %s.", table)
-    for other in directory.glob(f"{table.stem}*([0-9]*).tsv"):  # a browser's second download
-        if other.stat().st_mtime > table.stat().st_mtime:
-            log.warning("%r is newer. To apply it instead, rename it %s.", str(other), CORRECTIONS)
-    return {
-        "corrections": CORRECTIONS if directory.resolve() == Path.cwd() else str(table.absolute())
-    }
+    if table.is_file():
+        for other in directory.glob(f"{table.stem}*([0-9]*).tsv"):  # a browser's second download
+            if other.stat().st_mtime > table.stat().st_mtime:
+                log.warning("%r is newer. To apply it, rename it %s.", str(other), CORRECTIONS)
+    elif Path(CORRECTIONS).is_file():  # it may be another collection's
+        log.warning("The %s in this folder is not applied: move it to %s", CORRECTIONS, table)
 
 
 def command_again(args: argparse.Namespace) -> str:

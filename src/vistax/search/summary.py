@@ -68,7 +68,7 @@ def kinds_of_answer(reliability: Sequence[Row]) -> str:
         float(usual[0][k]) for k in ("single_category", "unknown", "not_wrong")
     )
     return (
-        f"Where it is unsure it answers with a group, or with unknown: {percent(single)} of the "
-        f"answers name one category, {percent(unknown)} are unknown, and "
-        f"{percent(max(0, 1 - not_wrong))} are wrong."
+        f"Its answer is one category for {percent(single)} of the images, a group for "
+        f"{percent(max(0, 1 - single - unknown))}, and unknown for {percent(unknown)}. "
+        f"For {percent(max(0, 1 - not_wrong))} it disagrees with the label."
     )

@@ -58,7 +58,8 @@ class Collection(Section):
     """Categories to leave out, such as `[Faces_easy, tmp]`."""
     corrections: OptionalText = None
     """A table of images to relabel or drop, and of categories to merge or rename, such as the
-    review page saves. It is applied on reading: the images are never moved."""
+    review page saves. It is applied on reading: the images are never moved. Unset:
+    `corrections.tsv` beside `results/`, if there is one."""
     clutter: OptionalText = None
     """The background category, which is not classified. Unset: `BACKGROUND_Google` or
     `257.clutter`, where present."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from vistax.figures.review_page import NextRun
 
-CORRECTIONS = "corrections.tsv"  # in the working directory, where `vistax train` looks for it
+CORRECTIONS = "corrections.tsv"  # beside results/, where every run looks for it
 # The environment variable that holds the command, for the page to quote. It is no setting, since
 # another spelling of the same command must not rerun anything.
 COMMAND = "VISTAX_COMMAND"

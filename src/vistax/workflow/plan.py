@@ -60,9 +60,9 @@ class Plan:
             images = self.training_images(self.ntrain)
             wants_svm = self.settings.asks_for_svm()
             self.classifier = pick_classifier(images, self._are_embeddings() and not wants_svm)
-            self.say(
-                f"classifier=auto picks {self.classifier} for these {images:,} training images."
-            )
+            self.say(f"The classifier is {self.classifier}, as classifier=auto chose.")
+        if self.settings.corrections and not typed.corrections:
+            self.say(f"Applying the corrections in {Path(self.settings.corrections).absolute()}.")
         # The first split at the largest ntrain, and the run that the model and taxonomy come from.
         self.main = Run(self.settings.features, self.classifier, self.ntrain, 0)
         holds_none_out = self.ntrain == "all" and not self.source.has_own_split

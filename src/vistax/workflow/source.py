@@ -31,6 +31,7 @@ from vistax.workflow.corrected_source import (
     groups_under_new_names,
     tree_under_new_names,
 )
+from vistax.workflow.handover import CORRECTIONS
 from vistax.workflow.notes import noted, saved
 from vistax.workflow.paths import DEMO
 from vistax.workflow.vector_source import survey_vectors
@@ -70,6 +71,9 @@ def find_source(settings: Settings, typed_in: str, first_process: bool) -> Sourc
 
 def _find(settings: Settings, typed_in: str) -> Source:
     table = settings.corrections and existing_path("corrections", settings.corrections, typed_in)
+    is_demo = not (settings.images or settings.vectors or settings.download)
+    if not (table or is_demo) and Path(CORRECTIONS).is_file():
+        table = CORRECTIONS
     corrections = Corrections.read(table)
     find = _image_source if settings.vectors is None else _vector_source
     source = replace(

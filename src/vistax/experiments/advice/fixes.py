@@ -22,8 +22,8 @@ def fixes(run: Run) -> Iterator[Topic]:
     if short := short_of_images(run):
         title = f"Add images to {counted(len(short), 'category', 'categories')}"
         text = (
-            f"Start with {listing(short)}: bring each up to {enough_images(run):,} images. The "
-            "evidence is under “Weak categories”."
+            f"Start with {listing(short)}, and aim for {enough_images(run):,} images in a "
+            "category. The evidence is under “Weak categories”."
         )
         yield Topic("add-images", title, [text])
     if unreadable := skipped_by_kind(run).get(UNREADABLE):
@@ -37,7 +37,10 @@ def _unmatched_corrections(run: Run) -> Iterator[Topic]:
     if unmatched := read_table(run.tables[source]) if source in run.tables else []:
         rows = [(r["line"], r["path"] or r["category"], r["problem"]) for r in unmatched[:MAX_ROWS]]
         title = f"Mend {counted(len(unmatched), 'row')} of your corrections"
-        text, columns = "What matches nothing was not applied.", ("line", "about", "problem")
+        text, columns = (
+            "These rows match no image or category, and were not applied.",
+            ("line", "about", "problem"),
+        )
         yield Topic("unmatched", title, [text], columns, rows, len(unmatched), source=source)
 
 

@@ -67,7 +67,7 @@ def _untested(run: Run) -> Iterator[Topic]:
         why = (
             "your test set has no usable image of them"
             if run.has_own_split
-            else "a test needs two images that are neither copies nor in one group"
+            else "a test needs two images that are not copies, and not of one specimen"
         )
         text = [
             f"The model knows these categories, but the accuracy says nothing of them, as {why}: "
