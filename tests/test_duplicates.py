@@ -8,7 +8,8 @@ from vistax.experiments import duplicates
 
 # a, b and c are identical files, as are the blank j and k.
 FILES = zip("abcdefghijk", "xxxxyxxxyxx", "00012345677", strict=True)
-ROWS = [{"path": p, "category": c, "digest": d, "role": "", "reason": ""} for p, c, d in FILES]
+BLANKS = {"role": "", "group": "", "reason": ""}
+ROWS = [{"path": p, "category": c, "digest": d} | BLANKS for p, c, d in FILES]
 
 
 def twins_among(paths, pairs):

@@ -33,6 +33,7 @@ def test_it_is_a_one_vs_all_svm_in_any_units(scale, shift):
     np.testing.assert_allclose(margins, theirs.decision_function(test / size), atol=0.03)
 
 
+@pytest.mark.slow
 def test_many_classes_are_searched_and_survive_a_pickle():
     rng, y = np.random.default_rng(0), np.tile(np.arange(300), 14)
     means = np.repeat(rng.normal(size=(20, 400)), 15, axis=0) + 0.5 * rng.normal(size=(300, 400))

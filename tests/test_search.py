@@ -138,6 +138,7 @@ def test_probabilities_are_calibrated_on_new_images():
     assert promised == pytest.approx((likeliest == p.truth[:600]).mean(), abs=0.1)
 
 
+@pytest.mark.slow
 def test_validation_foretells_the_test_and_is_repeatable():
     p = problem("linear")
     tuned = tune(p.training, p.train, p.model)

@@ -13,12 +13,14 @@ from workflows import result, snakemake
 from vistax.classify.held_out import held_out_scores
 from vistax.classify.training_set import kind_of
 from vistax.dataset.labelled import Dataset
+from vistax.model.assembly import Fitted
 from vistax.model.file import read_model, write_model
-from vistax.model.fitting import fit_model
+from vistax.model.fold_trees import FoldTrees
 from vistax.model.size_tuning import tune_sizes
 from vistax.search.evaluation import Evaluation
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
+from vistax.taxonomy.kmeans import kmeans_tree
 
 
 def dataset(labels):
@@ -48,8 +50,12 @@ def simulated(noise_of_small):
     full = seen.pop(None)
     training = kind_of("cosine").from_vectors(dataset(labels), full, settings, rng)
     empty = {side: -rows[:2] for side, rows in seen.items()}
-    sizes, searches = tune_sizes(training, held_out_scores(training), seen, empty, 0.98)
-    fitted = fit_model(training, full, "upgma", settings)._replace(searches=searches)
+    held_out, tree = held_out_scores(training), kmeans_tree(means, training.images.names, 4, rng)
+    sizes, searches = tune_sizes(training, held_out, seen, empty, 0.98)
+    trees = FoldTrees(np.zeros(len(labels), int), [tree])
+    fitted = Fitted(
+        training, full, training.fit(training.rng("flat")), held_out, searches, tree, trees
+    )
     saved = fitted.saved(settings, {}, {})._replace(sizes=sizes)
     return SimpleNamespace(saved=saved, images=dataset(truth), test=test)
 

@@ -318,6 +318,7 @@ def test_a_table_of_more_categories_than_a_matrix_may_have_stays_sparse(run, fil
     ]
 
 
+@pytest.mark.slow
 def test_too_many_labels_are_refused_in_little_memory_and_a_subset_works(run, file):
     text = "true,predicted\n" + "".join(f"c{k},c{k ^ 1}\n" for k in range(19_000))
     tracemalloc.start()

@@ -44,19 +44,19 @@ def branches(tree):
 def biopython_branches(path):
     with path.open(encoding="utf-8") as file:
         tree = Phylo.read(file, "newick")
-    return {
-        tuple(leaf.name for leaf in clade.get_terminals()): (
-            clade.branch_length or 0,
-            -1 if clade.confidence is None else clade.confidence,
+    return [
+        (
+            tuple(leaf.name for leaf in clade.get_terminals()),
+            (clade.branch_length or 0, -1 if clade.confidence is None else clade.confidence),
         )
         for clade in tree.find_clades()
-    }
+    ]
 
 
 def test_biopython_reads_the_same_tree(tmp_path):
     tree = random_tree(AWKWARD)
     write_newick(tree, tmp_path / "tree.nwk")
-    assert biopython_branches(tmp_path / "tree.nwk") == branches(tree)
+    assert dict(biopython_branches(tmp_path / "tree.nwk")) == branches(tree)
 
 
 def test_names_that_biopython_cannot_hold_do_not_break_its_tree(tmp_path):
@@ -84,7 +84,7 @@ def test_any_names_come_back(tmp_path_factory, names):
     back = read_newick(path, names)
     assert back.names == tree.names
     assert branches(back) == branches(tree)
-    assert sorted(biopython_branches(path).values()) == sorted(branches(tree).values())
+    assert sorted(each for _, each in biopython_branches(path)) == sorted(branches(tree).values())
 
 
 def test_a_deep_caterpillar(tmp_path):

@@ -151,6 +151,7 @@ def test_a_failure_gives_the_jobs_message_and_log(run_with, body, message, log):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_job_and_no_lock(run_with, number):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background run ignores it
     status, [line] = run_with(f"os.kill(os.getppid(), {number:d}); time.sleep(300)", long_job=True)
     assert status == 130 and "Stopped" in line
     if psutil.pid_exists(pid := int(Path("pid").read_text())):

@@ -97,6 +97,7 @@ def test_two_drawings_of_one_stroke_are_not_copies(tmp_path):
     assert not len(among_pictures(fingerprints(tmp_path, [*map(Image.fromarray, pages)])).pairs)
 
 
+@pytest.mark.slow
 def test_the_demo_has_no_twins_but_those_that_are_planted(tmp_path):
     draw_demo(tmp_path / "demo", seed=0)
     paths = sorted(tmp_path.glob("demo/*/*.png"))

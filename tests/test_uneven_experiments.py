@@ -127,6 +127,7 @@ def test_the_curve_of_ntrain_ends_at_the_largest_category(tmp_path):
 
 
 @pytest.mark.parametrize("classifier", ["svm", "lda"])
+@pytest.mark.slow
 def test_any_subset_of_the_categories_gives_a_point_if_it_has_test_images(classifier):
     training = training_set(classifier, ncat=[2, 3, 8])
     for seed in range(12):  # among them, subsets whose categories all have one training image
