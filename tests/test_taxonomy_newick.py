@@ -62,7 +62,7 @@ def test_biopython_reads_the_same_tree(tmp_path):
 def test_names_that_biopython_cannot_hold_do_not_break_its_tree(tmp_path):
     tree = random_tree(BEYOND_BIOPYTHON + AWKWARD)
     write_newick(tree, tmp_path / "tree.nwk")
-    theirs = biopython_branches(tmp_path / "tree.nwk")
+    theirs = dict(biopython_branches(tmp_path / "tree.nwk"))
     assert sorted(theirs.values()) == sorted(branches(tree).values())
     assert all((name,) in theirs for name in AWKWARD)
     assert branches(read_newick(tmp_path / "tree.nwk")) == branches(tree)
@@ -147,7 +147,7 @@ def test_names_of_groups_come_back_and_leave_support_readable(tmp_path, supporte
     write_newick(tree, tmp_path / "tree.nwk")
     back = read_newick(tmp_path / "tree.nwk", tree.names)
     assert group_names(back) == group_names(tree)
-    assert branches(back) == biopython_branches(tmp_path / "tree.nwk") == branches(tree)
+    assert branches(back) == dict(biopython_branches(tmp_path / "tree.nwk")) == branches(tree)
 
 
 def test_support_is_not_a_name_and_the_narrowest_name_is_kept():
