@@ -7,7 +7,7 @@ import numpy as np
 
 from vistax.cascade.branch import decide
 from vistax.cascade.levels import Level
-from vistax.classify.model import BATCH, Engine, Model
+from vistax.classify.model import BATCH, Engine, Model, Scorer
 from vistax.taxonomy.tree import Tree
 
 MIN_ARRIVALS = 20  # training images that a threshold is taken from, where the node has them
@@ -69,6 +69,12 @@ class Paths(NamedTuple):
         return Answers(self.categories[stops, images], self.nodes[stops, images])
 
 
+def _scores(scorer: Scorer, codes: Any, images: np.ndarray) -> np.ndarray:
+    """In parts that fit the cache. More at once are slower, which would handicap flat the most."""
+    parts = np.array_split(images, max(1, -(-len(images) // BATCH)))
+    return np.vstack([scorer.scores(codes, part) for part in parts])
+
+
 class Cascade:
     def __init__(self, engine: Engine, tree: Tree, flat: Model, levels: Sequence[Level]) -> None:
         self.engine, self.tree, self.depth = engine, tree, len(levels)
@@ -103,7 +109,7 @@ class Cascade:
         for node, images in arrivals.items():
             staying = images
             if node in needed:
-                sides, confidence = decide(self._branch_scorers[node].scores(codes, images))
+                sides, confidence = decide(_scores(self._branch_scorers[node], codes, images))
                 sides[confidence < needed[node]] = -1
                 for side, child in enumerate(self.tree.children[node]):
                     if len(passed := images[sides == side]):
@@ -127,7 +133,7 @@ class Cascade:
                 images = np.flatnonzero(reached == node)
                 paths.categories[depth, images] = self._best_below(node, codes, images)
                 if node in self.branches:
-                    scores = self._branch_scorers[node].scores(codes, images)
+                    scores = _scores(self._branch_scorers[node], codes, images)
                     sides, paths.confidence[depth, images] = decide(scores)
                     nodes[depth + 1 :, images] = np.array(self.tree.children[node])[sides]
         return paths
@@ -135,7 +141,7 @@ class Cascade:
     def _best_below(self, node: int, codes: Any, images: np.ndarray) -> np.ndarray | int:
         if not self.tree.children[node]:
             return node
-        return self._categories[node][self._scorers[node].scores(codes, images).argmax(axis=1)]
+        return self._categories[node][_scores(self._scorers[node], codes, images).argmax(axis=1)]
 
     def cost(self, answers: Answers, needed: Thresholds) -> dict[str, float]:
         """Per image: classifiers evaluated and distinct terms in them. And the realised leakage:
