@@ -8,11 +8,14 @@ from vistax.tables import read_table
 
 
 def outcome(folder, hidden=True):
-    """By name under results/: a table's rows, or a digest of a tree or an array."""
+    """By name under results/: a table's rows, or a digest of a tree or an array.
+
+    The features that are kept from earlier runs are no result.
+    """
     found = {}
     for path in sorted((results := Path(folder, "results")).rglob("*")):
         name = str(path.relative_to(results))
-        if path.name.startswith(".") and not hidden:
+        if ".earlier" in path.parts or (path.name.startswith(".") and not hidden):
             continue
         if path.suffix == ".tsv":
             found[name] = [

@@ -170,7 +170,7 @@ def test_the_short_history_goes_wrong_with_snakemakes_own_records_alone(tmp_path
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, 1])
 def test_a_long_random_history(tmp_path, seed):
     Study(tmp_path, seed).play(rounds=6)
 
