@@ -61,9 +61,6 @@ def started(description: str) -> Iterator[Bench]:
     """Read the command line, and hold this process to one thread."""
     parser = argparse.ArgumentParser(description=description)
     add_arguments(parser)
-    parser.add_argument(
-        "--against", type=lambda path: Path(path).absolute(), help="a checkout of another version"
-    )
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         work = (given.work or Path(scratch)).absolute()
@@ -75,6 +72,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "data", nargs="?", type=Path, help="holds caltech101/ and caltech256/; unset: the demo"
     )
     parser.add_argument("--work", type=Path, help="keep workflow runs here, to share and resume")
+    parser.add_argument(
+        "--against", type=lambda path: Path(path).absolute(), help="a checkout of another version"
+    )
 
 
 def snakemake(

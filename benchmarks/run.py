@@ -67,6 +67,7 @@ def main() -> None:
             command = [sys.executable, Path(__file__).with_name(f"{name}.py")]
             command += [given.data] if given.data else []
             command += ["--work", given.work or shared] if benchmark.work else []
+            command += ["--against", given.against] if given.against and benchmark.work else []
             if subprocess.run(command).returncode:
                 failed.append(name)
     if failed:
