@@ -86,6 +86,12 @@ def test_a_few_wrong_labels_do_not_make_every_answer_unknown(categories):
     assert np.mean([a.answer == str(true) for a, true in zip(found, truth, strict=False)]) > 0.8
 
 
+def test_a_search_gets_no_credit_for_categories_that_it_was_not_tried_on():
+    untried = np.mean(np.round(np.geomspace(24, 1, 120)) <= 2)
+    searches = long_tail(1).fitted.options_[1:]
+    assert searches and all(each.sure_share < each.share - untried / 2 for each in searches)
+
+
 def test_a_temperature_is_recovered():
     rng = np.random.default_rng(0)
     scores = 30 + rng.normal(size=(4000, 80)).astype(np.float32)

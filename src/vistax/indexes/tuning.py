@@ -21,6 +21,9 @@ from vistax.seeds import generator
 
 VALIDATED = 8000  # images: folds are held out in turn until there are as many
 LOWEST_SHARE = 0.5  # of flat accuracy, below which an option is of no use
+# A category of one or two images cannot be validated, and is the kind that a search misses most.
+# So this share of its accuracy is taken to be lost.
+UNSEEN_LOSS = 0.5
 
 
 class Round(NamedTuple):
@@ -56,7 +59,9 @@ def tune(training: TrainingSet, vectors: np.ndarray, flat: Model) -> SearchOptio
             )
 
     options = only_flat.options
-    found = [option for option in validation.options() if option.sure_share >= LOWEST_SHARE]
+    doubt = UNSEEN_LOSS * float(np.mean(np.bincount(labels, folds.folds != NEVER) == 0))
+    found = [option._replace(error=option.error + doubt) for option in validation.options()]
+    found = [option for option in found if option.sure_share >= LOWEST_SHARE]
     for strategy in dict.fromkeys(design.strategy for design in tried):
         own = [option for option in found if option.strategy == strategy]
         best = {*pareto_front(own), *pareto_front(own, by_speed=False)}
