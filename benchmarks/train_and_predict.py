@@ -31,10 +31,12 @@ def main(bench):
     case = long_tail(bench, "caltech101", 85, 0, 30)
     weights = hub.folder_of(**hub.fetch("facebook/dinov2-small"))
     script = Path(__file__).with_name("twenty_lines.py")
-    runs = {"`vistax train`": seconds(VISTAX, "train", case.folder, "--directory", bench.scratch)}
-    runs["the script"] = seconds(sys.executable, script, case.folder, weights, 2)
+    # On one thread: torch's idle threads spin on a busy machine, which would count against it.
+    train = VISTAX, "train", case.folder, "--directory", bench.scratch, "--cores", 1
+    runs = {"`vistax train`": seconds(*train)}
+    runs["the script"] = seconds(sys.executable, script, case.folder, weights, 1)
     print_table(
-        f"{len(list(case.folder.glob('*/*')))} images of {bench.title('caltech101')}, two cores.",
+        f"{len(list(case.folder.glob('*/*')))} images of {bench.title('caltech101')}, one core.",
         ["", "seconds", "CPU seconds"],
         [[name, *(f"{each:.0f}" for each in times)] for name, times in runs.items()],
     )
@@ -48,7 +50,7 @@ def main(bench):
     print(f"with an accuracy of {right[0]:.3f} against {right[1]:.3f}.")
 
     one = min(seconds(VISTAX, "predict", file, case.test[0]) for _ in range(5))
-    print(f"One image takes {one[0]:.2f} s, start included.")
+    print(f"One image takes {one[0]:.2f} s, or {one[1]:.2f} s of CPU, start included.")
     some, best = case.test[:: len(case.test) // TIMED_IMAGES], {}
     for threads in (1, 2, 1, 2):
         start = time.perf_counter()
