@@ -10,7 +10,7 @@ from vistax.classify.held_out import HeldOut, held_out_scores
 from vistax.classify.training_set import TrainingSet
 from vistax.indexes.options import Option, SearchOptions, share_and_error
 from vistax.model.familiarity import Extent
-from vistax.model.probabilities import fit_softmax
+from vistax.model.probabilities import Softmax, fit_softmax
 from vistax.model.sizes import FULL_SIDE, Size
 
 NEVER_SURE = 2.0  # a threshold that skips its size
@@ -36,9 +36,12 @@ def tune_sizes(
     only_flat = SearchOptions.flat_alone(count := len(training.images.names))
     if not (full.categories[:, 0] == full.labels).any():
         return [], only_flat
-    fits = (_fit(training, full, side, vectors[side], empty[side]) for side in sorted(vectors))
+    softmax = fit_softmax(full, full.weights, count)
+    fits = (
+        _fit(training, full, softmax, side, vectors[side], empty[side]) for side in sorted(vectors)
+    )
     sizes, held_out, sureness = map(list, zip(*fits, strict=True))
-    stages, options, floor = [*held_out, full], {}, _sure_of_one_category(full, count)
+    stages, options, floor = [*held_out, full], {}, _sure_of_one_category(full, softmax, count)
     for thresholds in product(THRESHOLDS, repeat=len(sizes)):
         is_sure = [sure >= threshold for sure, threshold in zip(sureness, thresholds, strict=True)]
         stops = np.argmax([*is_sure, np.ones(len(full.rows), bool)], axis=0)
@@ -51,9 +54,8 @@ def tune_sizes(
     return sizes, SearchOptions(list(chosen), {}, found)
 
 
-def _sure_of_one_category(full: HeldOut, count: int) -> float:
+def _sure_of_one_category(full: HeldOut, softmax: Softmax, count: int) -> float:
     """About the probability from which an answer names one category, and not a group."""
-    softmax = fit_softmax(full, full.weights, count)
     stated = softmax.probabilities(full.candidates, count).listed[:, 0]
     of_mistakes = np.where(full.categories[:, 0] == full.labels, 0, stated)
     order = np.argsort(-of_mistakes)
@@ -63,7 +65,12 @@ def _sure_of_one_category(full: HeldOut, count: int) -> float:
 
 
 def _fit(
-    training: TrainingSet, full: HeldOut, side: int, vectors: np.ndarray, empty: np.ndarray
+    training: TrainingSet,
+    full: HeldOut,
+    full_softmax: Softmax,
+    side: int,
+    vectors: np.ndarray,
+    empty: np.ndarray,
 ) -> tuple[Size, HeldOut, np.ndarray]:
     """A size, its held-out scores, and how sure it is of each.
 
@@ -74,8 +81,7 @@ def _fit(
     small = training.from_vectors(images, vectors, settings, training.rng("basis"))
     small = replace(small, split=training.split)  # for the same folds
     own = held_out_scores(small)
-    sharpness = [fit_softmax(each, each.weights, count).sharpness for each in (own, full)]
-    stretch = np.float32(sharpness[0] / sharpness[1])
+    stretch = np.float32(fit_softmax(own, own.weights, count).sharpness / full_softmax.sharpness)
     shift = np.median(full.scores[:, 0]) - stretch * np.median(own.scores[:, 0])
     own, flat = own._replace(scores=own.scores * stretch + shift), small.fit(small.rng("flat"))
     flat = flat._replace(coef=flat.coef * stretch, bias=flat.bias * stretch + shift)
