@@ -116,6 +116,13 @@ def timed(function: Callable, *arguments: object) -> tuple[float, object]:
     return time.process_time() - start, result
 
 
+def page_seconds(driver) -> float:
+    """CPU seconds of a browser page's process since it opened, once it has painted."""
+    driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    metrics = driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(each["value"] for each in metrics if each["name"] == "ProcessTime")
+
+
 def use_two_cores() -> None:
     """Confine this process and its children, where the system can."""
     if hasattr(os, "sched_setaffinity"):

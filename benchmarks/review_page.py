@@ -3,7 +3,7 @@
 import runpy
 
 import numpy as np
-from harness import print_table, started, timed
+from harness import page_seconds, print_table, started, timed
 
 from vistax.dataset.corrections import Corrections, Screened
 from vistax.figures.review_page import write_review
@@ -45,23 +45,16 @@ def main() -> None:
 
         with browser["start_chromium"]() as driver:
 
-            def busy() -> float:
-                """CPU seconds of the page's process since it opened, once it has painted."""
-                painted = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
-                driver.execute_async_script(painted)
-                metrics = driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-                return next(each["value"] for each in metrics if each["name"] == "ProcessTime")
-
             def cost(script: str, times: int = 1) -> float:
-                before = busy()
+                before = page_seconds(driver)
                 for _ in range(times):
                     page.run(script)
-                    after = busy()
+                    after = page_seconds(driver)
                 return (after - before) / times
 
             page = browser["Page"](driver, path)
             driver.execute_cdp_cmd("Performance.enable", {})
-            seconds["open the page"] = busy()
+            seconds["open the page"] = page_seconds(driver)
             seconds["one of the first answers"] = cost(PRESS % "k", 5)
             page.run(ANSWER_MOST)
             seconds["one of the last answers"] = cost(PRESS % "k", 5)

@@ -4,7 +4,7 @@ import runpy
 from itertools import chain, cycle
 
 import numpy as np
-from harness import print_table, started, timed
+from harness import page_seconds, print_table, started, timed
 from scipy import sparse
 
 from vistax.figures.dendrogram import draw_tree
@@ -52,20 +52,13 @@ def main() -> None:
         ]
         seconds["draw the PDF"] = timed(draw_tree, tree, path.with_suffix(".pdf"), "", affinity)[0]
 
-        def busy() -> float:
-            """CPU seconds of the page's process since it opened, once it has painted."""
-            painted = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
-            driver.execute_async_script(painted)
-            metrics = driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
-            return next(each["value"] for each in metrics if each["name"] == "ProcessTime")
-
         page = browser["Page"](driver, path)
         driver.execute_cdp_cmd("Performance.enable", {})
-        seconds["open the page"] = busy()
+        seconds["open the page"] = page_seconds(driver)
         for name, script in ACTIONS.items():
-            before = busy()
+            before = page_seconds(driver)
             page.run(script)
-            seconds[name] = busy() - before
+            seconds[name] = page_seconds(driver) - before
         print_table(
             f"{CATEGORIES:,} categories in a synthetic tree, with pictures from "
             f"{bench.title('omniglot')}. The page has {path.stat().st_size / 1e6:.0f} MB.",
