@@ -95,8 +95,15 @@ def claims(bench):
 
 
 def detectors(bench, features):
-    config = {"features": features, "classifier": "svm", "ntrain": 30, "splits": SPLITS}
-    results = bench.results(f"interest_{features}", "caltech101", "interest_rates.tsv", **config)
+    config = {
+        "features": features,
+        "classifier": "svm",
+        "ntrain": 30,
+        "splits": SPLITS,
+        "shards": 3,
+    }
+    # In the folder of features.py, which has described these images already.
+    results = bench.results("features_caltech101", "caltech101", "interest_rates.tsv", **config)
     rates = read_frame(results / "interest_rates.tsv", ["detector"])
     columns = ["auc", "found_at_10_percent", "found_at_1_percent", "classifiers_per_image"]
     columns += ["kernels_per_image", "relative_time"]

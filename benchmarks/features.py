@@ -2,6 +2,7 @@
 
 import numpy as np
 from harness import mean_and_range, print_table, started, timed
+from main_runs import Run
 
 from vistax.classify.methods import CLASSIFIERS
 from vistax.features.methods import NAMED
@@ -11,7 +12,7 @@ from vistax.match.methods import METRICS, SET_METRICS, match_function
 from vistax.tables import read_table
 
 NTRAIN = {"caltech101": 30, "caltech256": 10}
-MAIN = ("spm", "lab_spm", "vlad", "dinov2")
+MAIN = {"spm": 3, "lab_spm": 1, "vlad": 1, "dinov2": 3}  # with the number of splits
 OF_SCIPY = (*METRICS, "jensenshannon", *SET_METRICS)
 # Rows that share vectors follow one another, since a new `levels` makes them again.
 ROWS = [
@@ -32,12 +33,26 @@ def run(bench, collection, splits, *more, features="spm", classifier="svm", **co
     config |= {"features": features, "classifier": classifier, "ntrain": ntrain, "splits": splits}
     targets = "flat_accuracy.tsv", *(f"{folder}/{name}" for name in more)
     results = bench.results(f"features_{collection}", collection, *targets, shards=3, **config)
-    return [float(row["accuracy"]) for row in read_table(results / targets[0])], results / folder
+    return accuracies(results), results / folder
+
+
+def accuracies(results):
+    return [float(row["accuracy"]) for row in read_table(results / "flat_accuracy.tsv")]
 
 
 def main_row(bench, name):
-    found = (run(bench, collection, 3, features=name)[0] for collection in NTRAIN)
-    return [f"`{name}`", *map(mean_and_range, found)]
+    splits = MAIN[name]
+    found = [run(bench, "caltech101", splits, features=name)[0]]
+    if name == "dinov2":  # from the vectors that other benchmarks use too
+        first = Run(bench, "dinov2", NTRAIN["caltech256"], 0)
+        first.make("flat_accuracy.tsv", splits=splits)
+        found.append(accuracies(first.results))
+    else:
+        found.append(run(bench, "caltech256", splits, features=name, ntest=10)[0])
+    return [
+        f"`{name}`",
+        *(mean_and_range(each) if splits > 1 else f"{each[0]:.3f}" for each in found),
+    ]
 
 
 def microseconds_per_pair(vectors, features, match):
@@ -69,7 +84,7 @@ def row(bench, config):
 
 def main(bench):
     print_table(
-        "The mean and range of 3 splits.",
+        "The mean and range of 3 splits, or the first split alone.",
         ["features", *map(bench.title, NTRAIN)],
         [main_row(bench, name) for name in MAIN],
     )

@@ -1,6 +1,7 @@
 """Run the benchmarks, each in a process of its own, and print their Markdown tables."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -68,8 +69,10 @@ def main() -> None:
             command += [given.data] if given.data else []
             command += ["--work", given.work or shared] if benchmark.work else []
             command += ["--against", given.against] if given.against and benchmark.work else []
+            before = sum(os.times()[:4])
             if subprocess.run(command).returncode:
                 failed.append(name)
+            print(f"`{name}` took {sum(os.times()[:4]) - before:.0f} CPU seconds.\n", flush=True)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 
