@@ -77,30 +77,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def snakemake(
+def snakemake_command(
     folder: Path,
     *targets: str,
     cores: object = None,
     checkout: Path | None = None,
+    options: Sequence[str] = (),
     **config: object,
-) -> float:
-    """Make these files under results/, and return the CPU seconds of Snakemake and its jobs."""
-    cores = cores or os.environ.get("BENCH_CORES", "all")
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        (checkout or ROOT) / "Snakefile",
-        "-d",
-        folder,
-    ]
-    command += ["--cores", cores, *(f"results/{target}" for target in targets)]
+) -> list[str]:
+    command = [sys.executable, "-m", "snakemake", "-s", (checkout or ROOT) / "Snakefile", *options]
+    command += ["-d", folder, "--cores", cores or os.environ.get("BENCH_CORES", "all")]
+    command += [f"results/{target}" for target in targets]
     if config:
         command += ["--config", *(f"{key}={value}" for key, value in config.items())]
+    return list(map(str, command))
+
+
+def snakemake(folder: Path, *targets: str, checkout: Path | None = None, **more: object) -> float:
+    """Make these files under results/, and return the CPU seconds of Snakemake and its jobs."""
+    command = snakemake_command(folder, *targets, checkout=checkout, **more)
     env = os.environ | ({"PYTHONPATH": str(checkout / "src")} if checkout else {})
     with tempfile.TemporaryFile("w+") as said:
-        process = subprocess.Popen(list(map(str, command)), stdout=said, stderr=said, env=env)
+        process = subprocess.Popen(command, stdout=said, stderr=said, env=env)
         _, status, usage = os.wait4(process.pid, 0)  # this run's own time, among several at once
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

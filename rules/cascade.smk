@@ -50,6 +50,6 @@ use rule stage as first_split with:
     log:
         log_of(f"{TREE}/first_split"),
     resources:
-        **needs("scoring"),
+        **needs("cascade"),
     params:
         **plan.stage("first_split", "leakage", uses.engine),

@@ -20,7 +20,7 @@ use rule stage as flat with:
 # Classify the test images by trying every category.
 use rule stage as flat_test with:
     input:
-        unpack(plan.files(inputs.testing)),
+        unpack(plan.files(inputs.streamed_testing)),
         flat=f"{FIT}/flat.npz",
     output:
         predictions=f"{FIT}/flat_predictions.tsv",

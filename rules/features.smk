@@ -54,12 +54,29 @@ use rule stage as vocabulary with:
         **plan.stage("vocabulary", "seed", uses.feature_step("learn")),
 
 
-# Encode the training images, the test images or all: pyramid histograms, by default.
+# Encode one shard of a large collection.
+use rule stage as encode with:
+    input:
+        shard="results/descriptors/{features}/shard{shard}.npz",
+        vocabulary=f"{RUN}/vocabulary.npz",
+    output:
+        shard=f"{RUN}/vectors/shard{{shard}}.npz",
+    log:
+        log_of(f"{RUN}/vectors/shard{{shard}}"),
+    wildcard_constraints:
+        features=SINGLE,
+    threads: needs.threads(features.encoding_shard)
+    resources:
+        **needs(features.encoding_shard),
+    params:
+        **plan.stage("encode", uses.feature_step("encode")),
+
+
+# A row for each training image, each test image or all: pyramid histograms, by default.
 use rule stage as vectors with:
     input:
+        unpack(plan.files(features.to_encode)),
         images=plan.files(inputs.image_list),
-        vocabulary=f"{RUN}/vocabulary.npz",
-        shards=plan.shards("results/descriptors/{features}/shard{shard}.npz"),
     output:
         vectors=f"{RUN}/vectors/{{part}}.npy",
     log:

@@ -52,7 +52,7 @@ use rule stage as test_match with:
 use rule stage as basis with:
     input:
         train=TRAIN,
-        vectors=f"{RUN}/vectors/train.npy",
+        vectors=plan.files(inputs.training_vectors),
     output:
         axes=f"{RUN}/basis/axes.npy",
         coordinates=f"{RUN}/basis/coordinates.npy",

@@ -21,6 +21,7 @@ use rule stage as held_out with:
 use rule stage as fold_affinities with:
     input:
         unpack(plan.files(inputs.relearning)),
+        held_out=plan.files(inputs.in_place_of_trials),
     output:
         affinities=f"{FIT}/fold_affinities.npz",
     log:

@@ -6,7 +6,7 @@
 use rule stage as search with:
     input:
         unpack(plan.files(inputs.training)),
-        vectors=f"{RUN}/vectors/train.npy",
+        vectors=plan.files(inputs.training_vectors),
         flat=f"{FIT}/flat.npz",
     output:
         search=f"{FIT}/search.npz",
@@ -21,7 +21,7 @@ use rule stage as search with:
 # Classify the test images in each way, and time it.
 use rule stage as search_test with:
     input:
-        unpack(plan.files(inputs.testing)),
+        unpack(plan.files(inputs.streamed_testing)),
         flat=f"{FIT}/flat.npz",
         search=f"{FIT}/search.npz",
     output:

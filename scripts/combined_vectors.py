@@ -1,6 +1,6 @@
 """Weight the vectors of a combination's members, and put them side by side."""
 
-from vistax.arrays import map_rows, write_rows
+from vistax.arrays import RowFiles, write_rows
 from vistax.classify.model import batches
 from vistax.features.combination import join_vectors
 from vistax.features.methods import combination_of
@@ -9,6 +9,6 @@ from vistax.workflow.stages.job import Job
 
 def main(job: Job) -> None:
     combination = combination_of(job.wildcards["features"])
-    members = [map_rows(path) for path in job.input.members]
+    members = [RowFiles(path) for path in job.input.members]
     blocks = (join_vectors(combination, runs) for runs in zip(*map(batches, members), strict=True))
     write_rows(job.output["vectors"], blocks, len(members[0]))

@@ -8,7 +8,8 @@ from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    test, vectors = loading.testing(job)
+    test = loading.test_images(job)
+    vectors = loading.vectors(job, test)
     answers = Flat(loading.engine(job), loading.flat(job)).classify(vectors).best
     rows = ({**row, "predicted": test.names[k]} for row, k in zip(test.rows, answers, strict=True))
     write_table(job.output["predictions"], rows, ["path", "category", "predicted"])

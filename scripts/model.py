@@ -2,7 +2,7 @@
 
 from scipy import sparse
 
-from vistax.arrays import map_rows, read_archive
+from vistax.arrays import read_archive
 from vistax.model.assembly import Fitted, knowing_empty_pictures
 from vistax.model.file import ModelSettings, write_model
 from vistax.slices import slice_of
@@ -19,7 +19,7 @@ def main(job: Job) -> None:
     )
     held_out, (searches, sizes) = fitted.held_out(job), fitted.searches(job, len(tree.names))
     trees = fitted.fold_trees(job, tree)
-    vectors, vocabulary = map_rows(job.input.vectors), read_archive(job.input.vocabulary)
+    vectors, vocabulary = loading.vectors(job, training.images), read_archive(job.input.vocabulary)
     steps = Fitted(training, vectors, loading.flat(job), held_out, searches, tree, trees)
     gate = read_archive(job.input.gate[0]) if job.input.gate else {}
     saved = steps.saved(slice_of(job.settings, ModelSettings), vocabulary, gate)._replace(

@@ -1,18 +1,23 @@
 """Decode and hash one shard of the images."""
 
+from pathlib import Path
+
 import numpy as np
 
 from vistax.images.inventory import SCREENED
 from vistax.images.screening import screen
-from vistax.images.survey import Selection, list_shard
+from vistax.images.survey import Selection, list_shard, read_listing
 from vistax.tables import write_table
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    source = job.input.folder[0] if job.input.folder else str(job.settings["source"])
-    selection = Selection.of(job.settings, job.settings["exclude"])
-    entries = list_shard(source, selection, int(job.wildcards["shard"]), job.settings["shards"])
+    if job.input.folder:
+        selection = Selection.of(job.settings, job.settings["exclude"])
+        shard = int(job.wildcards["shard"]), job.settings["shards"]
+        entries = list_shard(job.input.folder[0], selection, *shard)
+    else:
+        entries = read_listing(Path(job.settings["listing"]).read_text())
     rows, fingerprints = screen(entries, job.threads)
     write_table(job.output["table"], rows, SCREENED)
     np.save(job.output["fingerprints"], fingerprints)

@@ -10,7 +10,8 @@ from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    test, vectors = loading.testing(job)
+    test = loading.test_images(job)
+    vectors = loading.vectors(job, test)
     flat = Flat(loading.engine(job), loading.flat(job))
     searches = SearchOptions.from_arrays(read_archive(job.input.search))
     rows = search_curve(flat, searches, job.settings["keep"], vectors, test.labels)

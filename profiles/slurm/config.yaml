@@ -21,7 +21,6 @@ latency-wait: 60  # seconds for a file to appear on a network file system
 
 # Short jobs that feed each other are submitted as one.
 groups:
-  screen: lists
   images: lists
   train_split: lists
   test_split: lists

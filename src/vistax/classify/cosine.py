@@ -7,9 +7,9 @@ to rare categories. Angles are not.
 
 import numpy as np
 
-from vistax.classify.lda import ROWS_AT_ONCE, Moments
 from vistax.classify.linear import linear_model
 from vistax.classify.model import Learner, Model
+from vistax.classify.moments import Moments
 
 # `shrinkage=auto` is as if each dimension had brought this many samples of spherical noise.
 PRIOR_SAMPLES = 20
@@ -21,14 +21,12 @@ class Cosine(Learner):
 
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
         """A score is the cosine times the length of the image's own vector, and so is linear."""
-        moments = Moments(labels.max() + 1, self.data.shape[1])
-        for part in np.array_split(np.arange(len(rows)), len(rows) // ROWS_AT_ONCE + 1):
-            moments.add(self.data[rows[part]], labels[part])
         prior, share = PRIOR_SAMPLES * self.data.shape[1], self.settings["shrinkage"]
+        moments = Moments.of(self.data, rows, labels, share != 0)
         if share == "auto":
             share = min(MAX_SHRINKAGE, prior / (prior + moments.freedom))
         covariance, shrunk = moments.covariances(share)
-        means, inverse = moments.sums / moments.counts[:, None], np.linalg.inv(shrunk)
+        means, inverse = moments.means, np.linalg.inv(shrunk)
         centre = means.mean(axis=0)
         directions = (means - centre) @ inverse
         squares = ((means - centre) * directions).sum(axis=1) + 1e-24
@@ -36,4 +34,4 @@ class Cosine(Learner):
         noise = max(float((covariance * inverse).sum()), 0) / moments.counts
         signal = max((squares - noise).mean(), 0.25 * squares.mean())
         coef = directions.T / np.sqrt(squares * signal / (signal + noise))
-        return linear_model(coef, -(moments.origin + centre) @ coef)
+        return linear_model(coef, -centre @ coef)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.model import Model, batch_scores
 from vistax.classify.training_set import make_engine
 
@@ -17,7 +18,7 @@ class Gate:
         self._engine = make_engine(arrays["data"], json.loads(str(arrays["settings"])))
         self._scorer = self._engine.compile(self.model)
 
-    def scores(self, vectors: np.ndarray) -> np.ndarray:
+    def scores(self, vectors: Rows) -> np.ndarray:
         """(vectors,) how far each is above the threshold. Clutter is below 0."""
         parts = (scores[:, 0] for scores in batch_scores(self._engine, self._scorer, vectors))
         return np.concatenate([np.empty(0, np.float32), *parts])

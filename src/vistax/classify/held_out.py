@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vistax.classify.flat import Candidates
-from vistax.classify.model import batches
+from vistax.classify.flat import Candidates, best_categories
 from vistax.classify.training_set import TrainingSet
 from vistax.dataset.draws import FOLDS
 from vistax.progress import tracked
@@ -71,6 +70,5 @@ def held_out_scores(training: TrainingSet) -> HeldOut:
             rng = training.rng("fold", without=fold)
             blind = training.blind_to_others(others, rng)
             model = blind.fit(rng, others)
-            for rows in batches(held):
-                parts.append((rows, Candidates.of(blind.learner.scores(model, rows), CANDIDATES)))
+            parts.append((held, best_categories(blind.learner, model, held, CANDIDATES)))
     return HeldOut.join(training.images.labels, parts)

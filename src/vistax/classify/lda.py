@@ -4,95 +4,53 @@ With few images to a class, the weaker discriminant directions hold more noise t
 many to keep is settled on training images that are held out for the purpose.
 """
 
-import numpy as np
-from scipy.linalg import cholesky, eigh, solve_triangular
+from typing import NamedTuple
 
-from vistax.classify.linear import class_sums, linear_model
-from vistax.classify.model import Learner, Model
+import numpy as np
+
+from vistax.classify.linear import linear_model
+from vistax.classify.methods import MAX_UNREDUCED
+from vistax.classify.model import Learner, Model, batches
+from vistax.classify.moments import Moments
 from vistax.dataset.draws import hold_out
 
-ROWS_AT_ONCE = 65_536
 RANKS = (32, 48, 64, 96, 128, 256)  # tried beside the full rank
-MOST_SCORES = 100_000_000  # of held-out images by classes, from which the rank is chosen
-MOST_HELD_OUT = 4000
+MAX_HELD_OUT, MAX_SCORES = 4000, 40_000_000  # of held-out images by classes
+# With many classes, each axis costs time and room. These stay unless another choice clearly wins.
+USUAL_RANK, USUAL_SHRINKAGE = 256, 0.2
+
+Choice = tuple[float | str, int | None]  # a shrinkage, and a rank unless it is the full one
 
 
 class Lda(Learner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
-        moments = Moments(labels.max() + 1, self.data.shape[1])
-        held = _held_out(labels, self.groups[rows], moments.full_rank, rng)
-        kept = np.flatnonzero(~held)
-        for part in np.array_split(kept, len(kept) // ROWS_AT_ONCE + 1):
-            moments.add(self.data[rows[part]], labels[part])
-        rank = moments.full_rank
+        shrinkage, full_rank = self.settings["shrinkage"], min(labels.max(), self.data.shape[1])
+        held = _held_out(labels, self.groups[rows], full_rank, rng)
+        moments = Moments.of(self.data, rows[~held], labels[~held], shrinkage != 0)
+        has_many = len(moments.counts) > MAX_UNREDUCED
+        choice: Choice = shrinkage, None
         if held.any():
-            points, truth = self.data[rows[held]], labels[held]
-            rank = _best_rank(moments.discriminants(self.settings["shrinkage"]), points, truth)
-            moments.add(points, truth)
-        centre, axes, means = moments.discriminants(self.settings["shrinkage"])
-        axes, means = axes[:, :rank], means[:, :rank]
-        bias = -0.5 * (means**2).sum(axis=1) - means @ (centre @ axes)
-        return linear_model(axes @ means.T, bias)
+            judges = Judges(self.data[rows[held]], labels[held])
+            choice = (_choice_for_many if has_many else _choice_for_few)(moments, shrinkage, judges)
+            moments.add(*judges)
+        centre, axes, means = (
+            _weighted(moments, *choice) if has_many else moments.discriminants(*choice)
+        )
+        return linear_model(means.T, -0.5 * (means**2).sum(axis=1) - means @ (centre @ axes), axes)
 
 
-class Moments:
-    """What Gaussian classes with one covariance need to know of their points, batch by batch."""
+class Judges(NamedTuple):
+    points: np.ndarray
+    labels: np.ndarray
 
-    def __init__(self, classes: int, length: int) -> None:
-        self.counts, self.sums = np.zeros(classes), np.zeros((classes, length))
-        self.products, self.origin = np.zeros((length, length)), np.zeros(length)
-        self.full_rank = min(classes - 1, length)
-
-    def add(self, points: np.ndarray, labels: np.ndarray) -> None:
-        if not self.counts.any():  # sums of squares about a far origin would lose their digits
-            self.origin = points.mean(axis=0, dtype=float)
-        centred = points - self.origin
-        self.counts += np.bincount(labels, minlength=len(self.counts))
-        self.sums += class_sums(centred, labels, len(self.counts))
-        self.products += centred.T @ centred
-
-    def leading(self, length: int) -> "Moments":
-        """The moments of the points' first coordinates alone."""
-        cut = Moments(len(self.counts), min(length, len(self.origin)))
-        cut.counts, cut.sums, cut.origin = self.counts, self.sums[:, :length], self.origin[:length]
-        cut.products = self.products[:length, :length]
-        return cut
-
-    @property
-    def freedom(self) -> float:
-        """The degrees of freedom of the covariance."""
-        return self.counts.sum() - len(self.counts)
-
-    def covariances(self, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
-        """The covariance within classes, and the same shrunk this far towards a sphere."""
-        means = self.sums / self.counts[:, None]
-        covariance = (self.products - means.T @ self.sums) / max(self.freedom, 1)
-        variance = max(np.trace(covariance) / len(covariance), 0)
-        floor = 1e-6 * (variance + (means - means.mean(axis=0)).var()) or 1.0
-        shrunk = covariance * (1 - shrinkage)
-        shrunk[np.diag_indices(len(shrunk))] += shrinkage * variance + floor
-        return covariance, shrunk
-
-    def discriminants(self, shrinkage: float | str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A centre, (length, full rank) axes, and the class means along them from the centre.
-
-        Along the axes, classes have unit variance, and the first axis separates them most.
-        """
-        length, means = len(self.products), self.sums / self.counts[:, None]
-        centre = means.mean(axis=0)
-        means -= centre
-        # `auto` is as if each dimension had brought a sample of spherical noise.
-        share = length / (length + self.freedom) if shrinkage == "auto" else float(shrinkage)
-        covariance = self.covariances(share)[1]
-        root = cholesky(covariance, lower=True, check_finite=False)
-        white = solve_triangular(root, means.T, lower=True, check_finite=False)
-        if len(means) < length:
-            turn = np.linalg.svd(white, full_matrices=False)[0]
-        else:
-            turn = eigh(white @ white.T, check_finite=False)[1][:, ::-1]
-        turn = turn[:, : self.full_rank]
-        axes = solve_triangular(root, turn, trans="T", lower=True, check_finite=False)
-        return self.origin + centre, axes, white.T @ turn
+    def are_right(self, discriminants: tuple[np.ndarray, ...], rank: int) -> np.ndarray:
+        """(points,) whether the nearest mean along the first axes is that of the label."""
+        centre, axes, means = discriminants
+        places = ((self.points - centre) @ axes[:, :rank]).astype(np.float32)
+        kept = np.ascontiguousarray(means[:, :rank], np.float32)
+        bias = -0.5 * (kept**2).sum(axis=1)
+        answers = [(part @ kept.T + bias).argmax(axis=1) for part in batches(places, 256)]
+        return np.concatenate(answers) == self.labels
 
 
 def _held_out(
@@ -104,25 +62,48 @@ def _held_out(
         counts = np.bincount(labels)
         fifth, _ = hold_out(labels, groups, (counts[labels] + 2) // 5, rng)
         spare = np.flatnonzero(fifth)
-        held[rng.permutation(spare)[: min(MOST_HELD_OUT, MOST_SCORES // len(counts))]] = True
+        held[rng.permutation(spare)[: min(MAX_HELD_OUT, max(1000, MAX_SCORES // len(counts)))]] = (
+            True
+        )
         held = np.isin(groups, groups[held])
     return held
 
 
-def _best_rank(
-    discriminants: tuple[np.ndarray, np.ndarray, np.ndarray], points: np.ndarray, truth: np.ndarray
-) -> int:
+def _clearly_beats(right: np.ndarray, other: np.ndarray, errors: float) -> bool:
+    """By so many standard errors of the difference, on the same images."""
+    return bool(right.sum() - other.sum() > errors * np.sqrt((right != other).sum()))
+
+
+def _choice_for_few(moments: Moments, shrinkage: float | str, judges: Judges) -> Choice:
     """The rank that gets most points right. The full one stays unless it is clearly beaten."""
-    centre, axes, means = (array.astype(np.float32) for array in discriminants)
-    places = (points - centre) @ axes
-    ranks = [rank for rank in RANKS if rank < axes.shape[1]] + [axes.shape[1]]
-    parts = np.array_split(places, len(places) // 256 + 1)
-    right = []
-    for rank in ranks:
-        kept = np.ascontiguousarray(means[:, :rank])
-        bias = -0.5 * (kept**2).sum(axis=1)
-        answers = [(part[:, :rank] @ kept.T + bias).argmax(axis=1) for part in parts]
-        right.append(np.concatenate(answers) == truth)
+    found = moments.discriminants(shrinkage)
+    ranks = [rank for rank in RANKS if rank < moments.full_rank] + [moments.full_rank]
+    right = [judges.are_right(found, rank) for rank in ranks]
     best = int(np.argmax([hits.sum() for hits in right]))
-    gain, changes = right[best].sum() - right[-1].sum(), (right[best] != right[-1]).sum()
-    return ranks[best] if gain > np.sqrt(changes) else ranks[-1]
+    return shrinkage, ranks[best] if _clearly_beats(right[best], right[-1], 1) else None
+
+
+def _choice_for_many(moments: Moments, shrinkage: float | str, judges: Judges) -> Choice:
+    """The rank is doubled for as long as that clearly helps."""
+    chosen, rank = USUAL_SHRINKAGE if shrinkage == "auto" else shrinkage, USUAL_RANK
+    right = judges.are_right(found := _weighted(moments, chosen, 2 * rank), rank)
+    if shrinkage == "auto":
+        other_right = judges.are_right(other := _weighted(moments, shrinkage, 2 * rank), rank)
+        if _clearly_beats(other_right, right, 2):
+            chosen, found, right = shrinkage, other, other_right
+    while rank < moments.full_rank:
+        if not _clearly_beats(wider := judges.are_right(found, 2 * rank), right, 2):
+            break
+        rank, right, found = 2 * rank, wider, _weighted(moments, chosen, 4 * rank)
+    return chosen, rank
+
+
+def _weighted(moments: Moments, shrinkage: float | str, rank: int | None) -> tuple[np.ndarray, ...]:
+    """As `Moments.discriminants`, but an axis counts in a squared distance only by the share of
+    its variance that lies between the classes. Weak axes then do no harm."""
+    centre, axes, means = moments.discriminants(shrinkage, rank)
+    within, between = (axes * (moments.covariances(0)[0] @ axes)).sum(axis=0), means.var(axis=0)
+    # The means of a few images vary by chance, too.
+    signal = np.maximum(between - within * np.mean(1 / moments.counts), 0.05 * between)
+    weights = np.sqrt(signal / (signal + within + 1e-30))
+    return centre, axes * weights, means * weights.astype(means.dtype)

@@ -56,6 +56,7 @@ class Classifier(NamedTuple):
     one_vs_all: bool = False  # a score has a meaning alone; else only its lead over others has
     effort: float = 1  # its time to fit, as a multiple of `lda`'s
     max_pairs: float = float("inf")  # of a training image and a category, which it holds at once
+    streams: bool = False  # it reads its training images a batch at a time
 
 
 KERNEL = "vistax.classify.scoring.support_vectors:engine"
@@ -63,8 +64,10 @@ WEIGHTS = "vistax.classify.scoring.weights:engine"
 STUMPS = "vistax.classify.stumps:engine"
 CLASSIFIERS = {
     "svm": Classifier("vistax.classify.svm:Svm", KERNEL, "match", SvmSettings, one_vs_all=True),
-    "lda": Classifier("vistax.classify.lda:Lda", WEIGHTS, "basis", LdaSettings),
-    "cosine": Classifier("vistax.classify.cosine:Cosine", WEIGHTS, "basis", LdaSettings),
+    "lda": Classifier("vistax.classify.lda:Lda", WEIGHTS, "basis", LdaSettings, streams=True),
+    "cosine": Classifier(
+        "vistax.classify.cosine:Cosine", WEIGHTS, "basis", LdaSettings, streams=True
+    ),
     "logistic": Classifier(
         "vistax.classify.logistic:Logistic",
         WEIGHTS,
@@ -85,6 +88,9 @@ CLASSIFIERS = {
     ),
     "tan": Classifier("vistax.classify.tan:TreeAugmentedBayes", STUMPS, "vectors", effort=20),
 }
+# With more categories, a linear classifier's one table from a vector's entries to every score would
+# be too large to be fast. It then scores in two steps, by way of a `Model.reduction`.
+MAX_UNREDUCED = 2000
 LARGEST_SVM = 20_000  # training images, above which `auto` leaves the match matrix behind
 # A job holds the match matrix, and the four fifths of its rows and columns that train one fold.
 MATCH_COPIES = 1.7

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.methods import ClassifierSettings
 
 
@@ -18,21 +19,34 @@ class Model(NamedTuple):
     terms: np.ndarray  # (terms, ...) which ones, in the learner's own words
     coef: np.ndarray  # (terms, classifiers) float32
     bias: np.ndarray  # (classifiers,) float32
+    # (terms, axes) where a linear model of many categories first reduces its terms to a few axes.
+    # `coef` then has a row for each axis.
+    reduction: np.ndarray | None = None
+
+    def points(self, terms: np.ndarray) -> np.ndarray:
+        """(images, rows of coef) from the images' terms."""
+        return terms if self.reduction is None else terms @ self.reduction
+
+    def along_axes(self) -> "Model":
+        """The model whose terms are the `points` of this one."""
+        return Model(np.arange(len(self.coef)), self.coef, self.bias)
 
     def columns(self, classifiers: np.ndarray | slice) -> "Model":
-        return Model(self.terms, self.coef[:, classifiers], self.bias[classifiers])
+        return self._replace(coef=self.coef[:, classifiers], bias=self.bias[classifiers])
 
     def mixed(self, mix: np.ndarray, offset: np.ndarray | float = 0.0) -> "Model":
         """The classifiers whose scores are `scores @ mix + offset`."""
         mix = np.asarray(mix, np.float32)
-        return Model(self.terms, self.coef @ mix, (self.bias @ mix + offset).astype(np.float32))
+        return self._replace(coef=self.coef @ mix, bias=(self.bias @ mix + offset).astype("f4"))
 
     def arrays(self, prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
-        return ((prefix + name, array) for name, array in zip(self._fields, self, strict=True))
+        return ((prefix + name, a) for name, a in self._asdict().items() if a is not None)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str = "") -> "Model":
-        return cls(*(arrays[prefix + name] for name in cls._fields))
+        return cls(
+            **{name: arrays[prefix + name] for name in cls._fields if prefix + name in arrays}
+        )
 
 
 class Learner(ABC):
@@ -67,7 +81,7 @@ class Learner(ABC):
 
     def scores(self, model: Model, rows: np.ndarray) -> np.ndarray:
         """(rows, classifiers)"""
-        return self.data[rows] @ model.coef + model.bias
+        return model.points(self.data[rows]) @ model.coef + model.bias
 
 
 class Scorer(Protocol):
@@ -106,11 +120,11 @@ class Engine(Protocol):
 BATCH = 1024
 
 
-def batches(vectors: np.ndarray, size: int = BATCH) -> Iterator[np.ndarray]:
+def batches(vectors: Rows, size: int = BATCH) -> Iterator[np.ndarray]:
     return (vectors[start : start + size] for start in range(0, len(vectors), size))
 
 
-def batch_scores(engine: Engine, scorer: Scorer, vectors: np.ndarray) -> Iterator[np.ndarray]:
+def batch_scores(engine: Engine, scorer: Scorer, vectors: Rows) -> Iterator[np.ndarray]:
     """(images, classifiers) for one batch of the vectors after another."""
     return (scorer.scores(engine.encode(b), np.arange(len(b))) for b in batches(vectors))
 

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from vistax.arrays import ChosenRows, Rows, StoredRows
 from vistax.classify.basis import coordinates, principal_axes
 from vistax.classify.fairness import fit_fairly
 from vistax.classify.methods import CLASSIFIERS, ClassifierSettings, EngineSettings
@@ -29,7 +30,7 @@ class TrainingSet:
     """For a classifier that learns from the vectors, and whose model alone can score new ones."""
 
     images: Dataset
-    data: np.ndarray  # what the learner reads: a row for each image
+    data: Any  # what the learner reads: a row for each image, in an array or as `StoredRows`
     scoring: np.ndarray  # what the engine is made from
     settings: ClassifierSettings
     threads: int = 1
@@ -97,7 +98,8 @@ class TrainingSet:
 
     def similarity(self) -> Similarity:
         """The cosine between two images, as seen from the centre of all."""
-        centre = self.data.mean(axis=0, dtype=float).astype(np.float32)
+        total = sum(batch.sum(axis=0, dtype=float) for batch in batches(self.data))
+        centre = np.asarray(total / len(self.data), np.float32)
         lengths = np.concatenate([np.linalg.norm(b - centre, axis=1) for b in batches(self.data)])
         lengths += 1e-12
 
@@ -107,8 +109,9 @@ class TrainingSet:
 
         return between
 
-    def _only(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.data[rows], self.scoring
+    def _only(self, rows: np.ndarray) -> tuple[Rows, np.ndarray]:
+        is_stored = isinstance(self.data, StoredRows)
+        return ChosenRows(self.data, rows) if is_stored else self.data[rows], self.scoring
 
     def _plus(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.vstack([self.data, vectors]), self.scoring
@@ -138,6 +141,9 @@ class OnBasis(TrainingSet):
         return min(length, dimensions)
 
     def detached(self, model: Model) -> tuple[np.ndarray, Model]:
+        if model.reduction is not None:
+            same = np.eye(len(model.coef), dtype=np.float32)
+            return model.points(self.scoring), model.along_axes()._replace(reduction=same)
         if len(model.bias) ** 2 > model.coef.size:
             return self.scoring, model
         return self.scoring @ model.coef, _one_term_each(model)

@@ -1,6 +1,7 @@
 """The `vistax` command. A subcommand's module imports its libraries only when it runs."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -24,7 +25,14 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return exit_status(_dispatch, list(sys.argv[1:] if argv is None else argv))
+    if argv is not None:
+        return exit_status(_dispatch, list(argv))
+    # Imports make many objects that are never garbage. Looking through them again and again, and
+    # once more before Python exits, would be a quarter of the time for one image.
+    gc.set_threshold(50_000)
+    status = exit_status(_dispatch, sys.argv[1:])
+    gc.freeze()
+    return status
 
 
 def exit_status(command: Callable[[list[str]], int], argv: list[str]) -> int:

@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 REPLICATES = 20
 MAX_CATEGORIES = 50_000
 MAX_IN_A_MATRIX = 10_000  # whose file holds every zero
-MAX_WITH_SUPPORT = 10_000  # unless it is asked for: its time grows with the square
 SWITCH: dict[str, Any] = {"action": "store_true", "default": None}
 # The grouping methods' settings, under the names that they have in the workflow's config.
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -89,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
     names = [names[category] for category in kept]
     _check_size(args.method, len(names))
     groups = read_groups(args.groups, names) if args.groups else None
-    replicates = _replicates(args, full, len(names))
+    replicates = _replicates(args, full)
     folder = Path(args.output)
     try:  # before the tree, which may take long
         folder.mkdir(parents=True, exist_ok=True)
@@ -141,7 +140,7 @@ def _check_size(method: str, count: int) -> None:
     if count > (largest := METHODS[method].largest or count):
         raise UserError(
             f"{method} handles up to {largest:,} categories, not {count:,}. "
-            "Use --method spectral, or --subset."
+            "Use --method upgma or spectral, or --subset."
         )
 
 
@@ -169,12 +168,11 @@ def _settings(args: argparse.Namespace) -> "TreeSettings":
     return cast("TreeSettings", settings)
 
 
-def _replicates(args: argparse.Namespace, table: "csr_array", categories: int) -> int:
+def _replicates(args: argparse.Namespace, table: "csr_array") -> int:
     counted = bool((table.data == table.data.round()).all())
     if args.replicates is None:
         # PHYLIP is too slow to repeat unasked, and a given tree is the same every time.
-        is_quick = args.method not in ("fitch", "kitsch") and categories <= MAX_WITH_SUPPORT
-        return REPLICATES if counted and is_quick and args.method != "given" else 0
+        return REPLICATES if counted and args.method not in ("fitch", "kitsch", "given") else 0
     if args.replicates < 0:
         raise UserError(f"--replicates is {args.replicates}. Give a number of trees, or 0.")
     if args.replicates and not counted:

@@ -57,7 +57,8 @@ def align(
     fitting, n = np.arange(len(copies)), len(GRID)
     for max_unexplained in MAX_UNEXPLAINED:
         across, down = (_samplers(scales[:, axis], shifts[:, axis]) for axis in (0, 1))
-        samples = down @ originals[fitting].astype(np.float32) @ across.transpose(0, 2, 1)
+        across = np.ascontiguousarray(across.transpose(0, 2, 1))
+        samples = down @ originals[fitting].astype(np.float32) @ across
         values, slope_x, slope_y = samples[:, :n, :n], samples[:, :n, n:], samples[:, n:, :n]
         # The copy is regressed on the original, which allows for a change of contrast, and on
         # what each of the two scales and two shifts would do to it.
@@ -79,10 +80,13 @@ def align(
 
 def _samplers(scales: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """(pairs, 2 * len(GRID), SIDE) weights that give the blurred values, then their slopes."""
+    # At the first step, all pairs start from a few views.
+    distinct, which = np.unique(scales + 1j * shifts, return_inverse=True)
+    scales, shifts = distinct.real, distinct.imag
     places = (scales[:, None] * GRID + shifts[:, None]).clip(PIXELS[0], PIXELS[-1])
     sharpness = 1 / (BLUR * scales[:, None, None])
     offsets = ((PIXELS - places[:, :, None]) * sharpness).clip(-6, 6)
     weights = np.exp(offsets * offsets * -0.5)
     weights /= weights.sum(axis=2, keepdims=True)
     offsets -= np.einsum("ijk,ijk->ij", weights, offsets)[:, :, None]
-    return np.concatenate([weights, weights * offsets * sharpness], axis=1)
+    return np.concatenate([weights, weights * offsets * sharpness], axis=1)[which]

@@ -78,14 +78,14 @@ def _search_leaf(
     # Measured from one member, so that close points keep their precision in float32.
     origin = views[members[0], 0].astype(np.float32)
     points = views[members, 0] - origin
-    half_norms = np.einsum("ij,ij->i", points, points) / 2
+    # With a 1 after each query, one product also takes off half of each point's square.
+    table = np.vstack([points.T, np.einsum("ij,ij->i", points, points) / -2])
     found, distances = np.empty(len(query_rows), int), np.empty(len(query_rows), np.float32)
     for start in range(0, len(query_rows), ROWS_AT_ONCE // 4):
         part = slice(start, start + ROWS_AT_ONCE // 4)
         owners, view = np.divmod(query_rows[part], views.shape[1])
         queries = views[owners, view] - origin
-        closeness = queries @ points.T
-        closeness -= half_norms
+        closeness = np.column_stack([queries, np.ones(len(queries), np.float32)]) @ table
         own_place = np.minimum(np.searchsorted(members, owners), len(members) - 1)
         present = np.flatnonzero(members[own_place] == owners)
         closeness[present, own_place[present]] = -np.inf

@@ -5,12 +5,12 @@ in which they come. docs/duplicates.md describes the method.
 """
 
 import hashlib
-import mmap
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.dataset.alignment import SIGNATURE_NORM, align, signatures
 from vistax.dataset.comparison import crop_match, is_blank, whole_match
 from vistax.dataset.linking import Link, link
@@ -35,9 +35,7 @@ class Twins(NamedTuple):
     blank: np.ndarray  # (images,) True for those with nothing to compare, which are in no pair
 
 
-def among_pictures(
-    fingerprints: np.ndarray, min_match: float | None = None, threads: int = 1
-) -> Twins:
+def among_pictures(fingerprints: Rows, min_match: float | None = None, threads: int = 1) -> Twins:
     """From (images, *SHAPE) fingerprints. A match is the correlation of their fine detail."""
     min_whole, min_crop = (WHOLE_MATCH, CROP_MATCH) if min_match is None else (min_match,) * 2
     blank = np.array([is_blank(each) for block in _blocks(fingerprints) for each in block], bool)
@@ -50,9 +48,9 @@ def among_pictures(
 
     def confirm(queries: np.ndarray, others: np.ndarray, distances: np.ndarray) -> Iterator[Link]:
         likeness = 1 - distances / (2 * SIGNATURE_NORM**2)
-        pictures = _read(fingerprints, distinct[queries])
+        pictures = fingerprints[distinct[queries]]
         close = np.flatnonzero(likeness[:, 0] >= WHOLE_LIKENESS)
-        for k, other in zip(close, _read(fingerprints, distinct[others[close, 0]]), strict=True):
+        for k, other in zip(close, fingerprints[distinct[others[close, 0]]], strict=True):
             if (match := whole_match(pictures[k], other, likeness[k, 0])) >= min_whole:
                 yield queries[k], others[k, 0], match
                 likeness[k][others[k] == others[k, 0]] = -1
@@ -61,7 +59,7 @@ def among_pictures(
             view = likeness[tried].argmax(axis=1)
             chosen = others[tried, view]
             likeness[tried] = np.where(others[tried] == chosen[:, None], -1, likeness[tried])
-            copies = _read(fingerprints, distinct[chosen])
+            copies = fingerprints[distinct[chosen]]
             for k, scale, shift in zip(*align(pictures[tried], copies, view), strict=True):
                 if (match := crop_match(pictures[tried[k]], copies[k], scale, shift)) >= min_crop:
                     yield queries[tried[k]], chosen[k], match
@@ -80,14 +78,14 @@ def among_vectors(vectors: np.ndarray, min_match: float | None = None, threads: 
         return _collect({}, distinct, equal_pairs, blank)
     step = _rows_at_once(vectors)
     parts = np.split(distinct, range(step, len(distinct), step))
-    mean = sum(_read(vectors, part).sum(axis=0, dtype=float) for part in parts) / len(distinct)
-    squares = sum(((_read(vectors, part) - mean) ** 2).sum(axis=0) for part in parts)
+    mean = sum(vectors[part].sum(axis=0, dtype=float) for part in parts) / len(distinct)
+    squares = sum(((vectors[part] - mean) ** 2).sum(axis=0) for part in parts)
     spread = np.sqrt(squares / len(distinct))
     length = vectors.shape[1]
     axes = np.eye(length) if length <= SKETCH_LENGTH else _random_axes(length)
 
     def centred(rows: np.ndarray) -> np.ndarray:
-        return _read(vectors, rows) - mean
+        return vectors[rows] - mean
 
     def standardised(rows: np.ndarray) -> np.ndarray:
         return centred(rows) / np.where(spread > 0, spread, 1)
@@ -139,7 +137,7 @@ def _tolerance(sketches: np.ndarray) -> float:
     return min(MAX_TOLERANCE, (0.001 / len(sketches) ** 2) ** (1 / dimensions))
 
 
-def _distinct(rows: np.ndarray, blank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _distinct(rows: Rows, blank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first row of each content, in the order of their hashes, and its pairs with the rest."""
     hashes = b"".join(
         hashlib.sha256(row.tobytes()).digest()[:16]
@@ -166,31 +164,19 @@ def _collect(
     return Twins(pairs[order], matches[order], blank)
 
 
-def _rows_at_once(rows: np.ndarray) -> int:
+def _rows_at_once(rows: Rows) -> int:
     return max(1, BYTES_AT_ONCE // max(1, rows[:1].nbytes))
 
 
-def _blocks(rows: np.ndarray) -> Iterator[np.ndarray]:
+def _blocks(rows: Rows) -> Iterator[np.ndarray]:
     step = _rows_at_once(rows)
     for start in range(0, len(rows), step):
-        yield _read(rows, np.arange(start, min(start + step, len(rows))))
+        yield rows[start : start + step]
 
 
-def _blocks_of(rows: np.ndarray, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _blocks_of(rows: Rows, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Places in `chosen` and the rows there, in the order in which the rows are stored."""
     order, step = np.argsort(chosen), _rows_at_once(rows)
     for start in range(0, len(order), step):
         places = order[start : start + step]
-        yield places, _read(rows, chosen[places])
-
-
-def _read(rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """A copy of the chosen rows. A read-only memory map then lets go of its pages, which would
-    otherwise add up to the whole file in the job's memory."""
-    copy = np.asarray(rows[chosen])
-    owner: object = rows
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    if isinstance(owner, mmap.mmap) and memoryview(owner).readonly and hasattr(owner, "madvise"):
-        owner.madvise(mmap.MADV_DONTNEED)
-    return copy
+        yield places, rows[chosen[places]]

@@ -191,7 +191,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             given["seed"] = check_random_state(given["seed"]).randint(2**31)
         match = _parts(typed := given.pop("match"), X)
         checked = check_settings(given | {"seed": int(given["seed"])})
-        settings = checked.model_dump() | {"search_tree": checked.model_tree(classes)}
+        settings = checked.model_dump() | {"search_tree": checked.model_tree()}
         if checked.classifier == "auto":
             embeddings = not isinstance(typed, str) or typed == "auto"
             embeddings &= are_embeddings(match, X.shape[1])

@@ -5,6 +5,7 @@ Each step names its own module, so that an edit to one reruns none of the steps 
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ DescriptionOf = Callable[[int], Description]  # of the training image with this 
 Vocabulary = dict[str, np.ndarray]  # whatever is fitted to the training images
 Settings = FeatureSettings
 LDA_BINS = 32
+_function = cache(resolve_name)  # a step is called for every image
 
 
 class Step(NamedTuple):
@@ -25,7 +27,7 @@ class Step(NamedTuple):
     settings: tuple[str, ...] = ()  # a step also gets the settings of those before it
 
     def __call__(self, *arguments: Any) -> Any:
-        return resolve_name(self.function)(*arguments)
+        return _function(self.function)(*arguments)
 
 
 class Feature(NamedTuple):

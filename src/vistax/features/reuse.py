@@ -11,7 +11,6 @@ shard's files, and needs no lock: whatever it fails to read, it computes.
 
 import contextlib
 import hashlib
-import io
 import json
 import logging
 import os
@@ -19,12 +18,11 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile, ZipInfo
-
-import numpy as np
+from zipfile import BadZipFile, ZipFile
 
 from vistax.features.methods import Description
-from vistax.features.shards import write_shard
+from vistax.features.shards import Shard, write_shard
+from vistax.images.files import content_digest
 
 log = logging.getLogger("vistax")
 FOLDER = ".earlier"
@@ -33,7 +31,7 @@ LIBRARIES = ("numpy", "pillow", "opencv-python-headless", "onnxruntime", "torch"
 UNREADABLE = (OSError, ValueError, EOFError, BadZipFile)
 
 Describe = Callable[[Sequence[str]], Iterable[Description]]
-Place = tuple[ZipFile, list[ZipInfo]]  # an open shard, and the members that describe one picture
+Place = tuple[Shard, int]  # an open shard, and a picture's number in it
 
 
 def write_shard_reusing(
@@ -59,11 +57,10 @@ def write_shard_reusing(
                 [found] = describe([image]) if digest in places else [next(fresh)]
             yield found
 
-    with contextlib.ExitStack() as open_files:
-        write_shard(path, list(listed), descriptions(store.find(listed.values(), open_files)))
+    write_shard(path, list(listed), descriptions(store.find(listed.values())))
     log.info("reused %d of %d images from earlier runs", len(listed) - len(computed), len(listed))
     # A file that was edited after screening would be remembered under its old content.
-    listed |= {image: UNKNOWN for image in computed if _digest(image) != listed[image]}
+    listed |= {image: UNKNOWN for image in computed if content_digest(image) != digests[image]}
     try:
         store.add(Path(path), b"".join(listed.values()))
     except OSError as error:
@@ -77,26 +74,26 @@ class EarlierShards:
         self.folder, self.shard = folder, f"shard{shard}"
         self.key = _hash(json.dumps([settings, _versions()], sort_keys=True).encode())
 
-    def find(self, digests: Iterable[bytes], stack: contextlib.ExitStack) -> dict[bytes, Place]:
+    def find(self, digests: Iterable[bytes]) -> dict[bytes, Place]:
         """Where these pictures are described. Only a shard that has one of them is opened."""
         wanted = set(digests)
         places: dict[bytes, Place] = {}
         lists = self.folder.glob(f"*.{self.key}.*.digests")
         for file in sorted(lists, key=lambda file: not file.name.startswith(f"{self.shard}.")):
             with contextlib.suppress(*UNREADABLE):
-                if wanted and not wanted.isdisjoint(_split(listing := file.read_bytes())):
-                    archive = stack.enter_context(ZipFile(file.with_suffix(".npz")))
-                    if file.stem.endswith(_checksum(archive, listing)):
-                        places |= _places(archive, _split(listing), wanted)
-                        wanted -= places.keys()
-                    # The directories of all shards together would not fit a job's memory.
-                    archive.filelist, archive.NameToInfo = [], {}
+                listing, shard = file.read_bytes(), file.with_suffix(".npz")
+                is_useful = not wanted.isdisjoint(listed := _split(listing))
+                if is_useful and file.stem.endswith(_checksum(shard, listing)):
+                    opened = Shard(shard)
+                    places |= {
+                        d: (opened, number) for number, d in enumerate(listed) if d in wanted
+                    }
+                    wanted -= places.keys()
         return places
 
     def add(self, path: Path, listing: bytes) -> None:
         """Keep this shard, and the last one that had other pictures: another job may want them."""
-        with ZipFile(path) as archive:
-            stem = f"{self.shard}.{self.key}.{_checksum(archive, listing)}"
+        stem = f"{self.shard}.{self.key}.{_checksum(path, listing)}"
         self.folder.mkdir(exist_ok=True)
         draft = self.folder / f"{stem}.{os.urandom(4).hex()}"
         try:
@@ -120,16 +117,9 @@ class EarlierShards:
                 file.unlink(missing_ok=True)
 
 
-def _places(archive: ZipFile, listed: Sequence[bytes], wanted: set[bytes]) -> dict[bytes, Place]:
-    members: dict[str, list[ZipInfo]] = {}
-    for member in archive.infolist():
-        members.setdefault(member.filename.partition(".")[0], []).append(member)
-    return {d: (archive, members[str(number)]) for number, d in enumerate(listed) if d in wanted}
-
-
-def _read(archive: ZipFile, members: Sequence[ZipInfo]) -> Description | None:
-    try:  # whole members, so that their CRCs are checked before anything is parsed
-        return [np.load(io.BytesIO(archive.read(member))) for member in members]
+def _read(shard: Shard, number: int) -> Description | None:
+    try:
+        return shard[number]
     except UNREADABLE:
         return None
 
@@ -138,18 +128,13 @@ def _split(listing: bytes) -> list[bytes]:
     return [listing[at : at + len(UNKNOWN)] for at in range(0, len(listing), len(UNKNOWN))]
 
 
-def _checksum(archive: ZipFile, listing: bytes) -> str:
-    return _hash(listing + repr([(m.filename, m.CRC) for m in archive.infolist()]).encode())
+def _checksum(shard: Path, listing: bytes) -> str:
+    with ZipFile(shard) as archive:
+        return _hash(listing + repr([(m.filename, m.CRC) for m in archive.infolist()]).encode())
 
 
 def _hash(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=8).hexdigest()
-
-
-def _digest(image: str) -> bytes:
-    """As screening takes it."""
-    with Path(image).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()[: len(UNKNOWN)]
 
 
 def _versions() -> dict[str, str]:

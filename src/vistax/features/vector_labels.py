@@ -15,7 +15,8 @@ from vistax.features.vector_file import (
 from vistax.images.entry import PARTS, Entry
 from vistax.images.inventory import OUTSIDE
 from vistax.images.labels import split_roles
-from vistax.images.survey import Selection, shard_of
+from vistax.images.sharing import shard_of
+from vistax.images.survey import Selection
 from vistax.tables.cells import read_lines, read_rows
 from vistax.tables.labels import headed, label_rows
 from vistax.tables.numerals import is_number

@@ -15,7 +15,8 @@ from vistax.features.word_search import SketchedWords, nearest, sketch_words
 SAMPLES_PER_WORD = 250
 ITERATIONS = 25
 
-_recent: deque[SketchedWords] = deque(maxlen=8)  # sketching takes longer than an image's search
+# Sketching the words takes longer than an image's search.
+_recent: deque[tuple[np.ndarray, SketchedWords]] = deque(maxlen=8)
 
 
 def learn(
@@ -70,9 +71,8 @@ def nearest_words(descriptors: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _sketched(centres: np.ndarray) -> SketchedWords:
-    centres = np.asarray(centres, np.float32)
-    for words in _recent.copy():  # other threads may add to it
-        if np.array_equal(words.centres, centres):
+    for known, words in _recent.copy():  # other threads may add to it
+        if known is centres or np.array_equal(known, centres):
             return words
-    _recent.appendleft(words := sketch_words(centres))
+    _recent.appendleft((centres, words := sketch_words(centres)))
     return words

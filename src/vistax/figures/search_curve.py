@@ -21,10 +21,8 @@ from vistax.figures.series import (
 from vistax.tables import read_frame
 
 STRATEGIES: dict[str, dict[str, Any]] = {
-    "beam": {"label": "beam", "color": COLOURS[0]},
-    "wide": {"label": "wide", "color": COLOURS[1]},
-    "shortlist": {"label": "shortlist", "color": COLOURS[2]},
-    "embedded_tree": {"label": "embedded tree", "color": COLOURS[3]},
+    "shortlist": {"label": "shortlist", "color": COLOURS[0]},
+    "inverted_file": {"label": "inverted file", "color": COLOURS[1]},
     "cascade": {"label": "cascade", "color": GREY, "linestyle": "--"},
 }
 # Each panel's column, its label, and the cost that validation expected.

@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from vistax.errors import UserError
 from vistax.images.deep_colour import has_deep_colour, read_deep_colour
+from vistax.images.plain_png import MAX_BYTES, plain_pixels
 from vistax.images.profiles import to_srgb
 from vistax.images.suffixes import RAW_SUFFIXES, suffix_of
 from vistax.images.tones import as_seen
@@ -70,10 +71,15 @@ def read_picture(
     a JPEG is decoded at the smallest scale that still has that size. Its fine detail then differs
     a little, so the pictures that one classifier sees must all be read in the same way.
     """
+    mode = "RGB" if colour else "L"
     with _open(path) as file:
         try:
+            if (pixels := plain_pixels(file.read(MAX_BYTES), max_side)) is not None:
+                is_ready = (pixels.ndim == 3) == colour
+                return pixels if is_ready else np.array(Image.fromarray(pixels).convert(mode))
+            file.seek(0)
             with _image_in(file) as image:
-                return np.array(render(image, max_side, "RGB" if colour else "L", quick=quick))
+                return np.array(render(image, max_side, mode, quick=quick))
         except MemoryError:
             raise  # the job's fault and not the file's: skipping would make results vary
         except Image.DecompressionBombError:
@@ -111,9 +117,9 @@ def _memory_guard(pixels: int) -> contextlib.AbstractContextManager[object]:
 
 
 def _open(path: str | Path) -> BinaryIO:
-    file = Path(path)
+    file = os.fspath(path)  # pathlib would take as long as decoding a small picture
     try:
-        status = file.stat()
+        status = os.stat(file)  # noqa: PTH116
         if stat.S_ISDIR(status.st_mode):
             os.scandir(file).close()  # says why, if the folder is closed to us
             reason = "a folder, not an image"
@@ -121,13 +127,13 @@ def _open(path: str | Path) -> BinaryIO:
             reason = "not a regular file"
         elif status.st_size == 0:
             reason = "empty file"
-        elif suffix_of(file.name) in RAW_SUFFIXES:
+        elif suffix_of(file) in RAW_SUFFIXES:
             # Most are TIFF inside, where Pillow would find only a thumbnail or the bare mosaic.
             reason = "a camera's raw file: export it as JPEG or TIFF"
         else:
-            return file.open("rb")
+            return open(file, "rb")  # noqa: PTH123
     except FileNotFoundError:
-        reason = "broken link" if file.is_symlink() else "missing file"
+        reason = "broken link" if Path(file).is_symlink() else "missing file"
     except OSError as error:
         reason = f"cannot be read: {error.strerror}"
     raise UnreadableImage(path, reason)

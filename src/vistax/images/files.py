@@ -4,6 +4,7 @@ Paths are plain strings here: pathlib is several times slower, and rewrites what
 """
 # ruff: noqa: PTH110, PTH114, PTH115, PTH118, PTH119, PTH120, PTH123, PTH208
 
+import hashlib
 import math
 import os
 import re
@@ -36,6 +37,16 @@ def starts_like_picture(path: str) -> bool:
             return PICTURE_START.match(file.read(16)) is not None
     except OSError:
         return False
+
+
+def content_digest(path: str) -> str:
+    """The 32 hexadecimal digits by which a file is known, whatever its name."""
+    digest = hashlib.sha256()
+    # hashlib.file_digest would clear a large buffer for every small file.
+    with open(path, "rb", buffering=0) as file:
+        while block := file.read(2**16):
+            digest.update(block)
+    return digest.hexdigest()[:32]
 
 
 def look_inside(folder: str, max_pictures: float = math.inf) -> tuple[list[str], list[str]]:

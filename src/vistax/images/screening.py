@@ -1,13 +1,12 @@
 """Try every file once, before the split, so that no later stage meets a bad one."""
 
-import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from vistax.images.decode import UnreadableImage
 from vistax.images.entry import Entry
+from vistax.images.files import content_digest
 from vistax.images.fingerprints import SHAPE, fingerprint
 from vistax.images.inventory import OUTSIDE
 from vistax.progress import mapped
@@ -35,5 +34,4 @@ def _screen_one(entry: Entry) -> tuple[dict[str, str], np.ndarray | None]:
         found = fingerprint(entry.path)
     except UnreadableImage as error:
         return row | {"reason": error.reason}, None
-    with Path(entry.path).open("rb") as file:
-        return row | {"digest": hashlib.file_digest(file, "sha256").hexdigest()[:32]}, found
+    return row | {"digest": content_digest(entry.path)}, found

@@ -1,27 +1,25 @@
 """What a workflow must know of a collection before it starts: sizes, and what has changed."""
 
 import hashlib
-import math
+import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import groupby
-from operator import attrgetter
-from typing import Literal, TypedDict
+from itertools import chain
+from operator import itemgetter
+from typing import TypedDict
+
+import numpy as np
 
 from vistax.errors import UserError, did_you_mean
 from vistax.images.collection import list_images
 from vistax.images.entry import Entry, Level
 from vistax.images.label_column import USUAL_COLUMN, LabelColumn
+from vistax.images.sharing import ShardCount, count_shards, shard_of, share_out
 from vistax.seeds import stable_hash
 
 USUAL_CLUTTER = ("BACKGROUND_Google", "257.clutter")
-# Under shards=auto. A job takes a second to start, and works on its shard with several threads.
-IMAGES_PER_SHARD, BYTES_PER_SHARD = 8000, 4e9
-MAX_SHARDS, MAX_SHARDS_PER_CATEGORY = 256, 4
-
-ShardCount = int | Literal["auto"]
 
 
 class ReadingSettings(TypedDict):
@@ -60,6 +58,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Survey:
+    listings: list[str]  # per shard, its entries as `read_listing` takes them
     digests: list[str]  # per shard; changes when a file is added, removed, relabelled or replaced
     counts: dict[str, dict[str, int]]  # category -> role -> files, before any is found unreadable
     shard_sizes: list[int]  # files per shard
@@ -68,24 +67,8 @@ class Survey:
     entries: list[Entry]
 
 
-def count_shards(shards: ShardCount, categories: int, images: int, volume: int = 0) -> int:
-    """The number of shards for a collection whose files hold `volume` bytes.
-
-    `auto` gives a power of two: a new number makes every shard anew, so it should seldom change as
-    the collection grows. A category is never divided, so few categories get few shards.
-    """
-    if shards != "auto":
-        return shards
-    wanted = max(1, images / IMAGES_PER_SHARD, volume / BYTES_PER_SHARD)
-    return 2 ** math.ceil(math.log2(min(wanted, MAX_SHARDS_PER_CATEGORY * categories, MAX_SHARDS)))
-
-
-def shard_of(category: str, shards: int) -> int:
-    return stable_hash("shard", category) % shards
-
-
 def list_shard(source: str, selection: Selection, shard: int, shards: int) -> list[Entry]:
-    """The entries of one shard, found without walking the folders of the others."""
+    """One shard of whole categories, for images that did not exist when the run was planned."""
     return selection.entries(source, lambda c: selection.keeps(c) and shard_of(c, shards) == shard)
 
 
@@ -104,38 +87,35 @@ def survey(
 
     entries = selection.entries(source, keep)
     check_names(source, selection, {*names, *new_names} - {""})
-    digests: dict[str, bytes] = {}
-    volumes: Counter[str] = Counter()
     counts: dict[str, dict[str, int]] = {}
-    for category, members in groupby(entries, attrgetter("category")):
-        digest = hashlib.blake2b(digests.get(category, b""), digest_size=16)
-        roles = counts.setdefault(category, {})
-        for path, _, role, group, reason in members:
-            size, modified, readable = file_state(path)
-            record = f"{path}\0{category}\0{role}\0{size}\0{modified}\0{readable}\0"
-            digest.update(f"{record}{group}\0{reason}\0".encode("utf-8", "surrogatepass"))
-            volumes[category] += size
-            roles[role] = roles.get(role, 0) + 1
-        digests[category] = digest.digest()
-    sizes = {category: sum(roles.values()) for category, roles in counts.items()}
+    for (category, role), files in Counter(map(itemgetter(1, 2), entries)).items():
+        counts.setdefault(category, {})[role] = files
     counts.pop("", None)
     if len(counts) < 2:
         found = f"only one category, {next(iter(counts))!r}" if counts else "no category"
         dropped = sorted(name for name in names if not selection.keeps(name))
         fix = f"add one, or bring back one of {dropped}" if dropped else "add another"
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
-    count = count_shards(shards, len(counts), len(entries), volumes.total())
-    parts: list[list[str]] = [[] for _ in range(count)]
-    for category in digests:
-        parts[shard_of(category, count)].append(category)
+    states = np.fromiter(chain.from_iterable(file_state(e.path) for e in entries), np.int64)
+    states = states.reshape(-1, 3)
+    parts = share_out(entries, count_shards(shards, len(entries), int(states[:, 0].sum())))
+    listings = [json.dumps([*zip(*map(entries.__getitem__, part), strict=True)]) for part in parts]
+    contents = (
+        text.encode() + states[p].tobytes() for text, p in zip(listings, parts, strict=True)
+    )
     return Survey(
-        [hashlib.sha256(b"".join(digests[c] for c in part)).hexdigest()[:32] for part in parts],
+        listings,
+        [hashlib.sha256(content).hexdigest()[:32] for content in contents],
         counts,
-        [sum(sizes[category] for category in part) for part in parts],
-        [sum(volumes[category] for category in part) for part in parts],
+        list(map(len, parts)),
+        [int(states[part, 0].sum()) for part in parts],
         selection.clutter_among(names),
         entries,
     )
+
+
+def read_listing(text: str) -> list[Entry]:
+    return [Entry(*fields) for fields in zip(*json.loads(text), strict=True)]
 
 
 def digest_of_files(paths: Iterable[object]) -> str:

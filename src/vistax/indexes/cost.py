@@ -15,7 +15,8 @@ ENCODE = {False: 0.1, True: 5.0}  # for each entry of dense or sparse codes
 STRONGEST = 1.5
 SINGLE = {False: 0.15, True: 1.7}  # for each entry, with one classifier
 LANE = {False: 0.4, True: 1.9}  # for each entry, with up to 16 classifiers side by side
-VISIT, CHILD = 60.0, 2.5  # to handle a visit, and each of its scores
+VISIT = 60.0  # to handle an image, or one category on its list
+PROBABILITY = 2.5  # of one category, from its log odds
 FETCH = 0.4  # for each weight of a dense table that must come from main memory
 CACHED = 4e6  # weights that need not
 CALL = 40_000.0  # for each step of a batch
@@ -47,25 +48,22 @@ class Tally:
         self.flat_nanoseconds += entries * (ENCODE[sparse] + lanes * LANE[sparse])
         self.flat_nanoseconds += len(work) * (0.3 * self.categories + CALL / BATCH)
 
-    def add(
-        self,
-        codes: Any,
-        images: np.ndarray,
-        groups: np.ndarray,
-        edges: np.ndarray,
-        embedded: bool = False,
-        routing: bool = False,
-    ) -> None:
-        """Count the scores of these pairs. `embedded` codes are points in the embedding."""
-        sparse = self.engine.sparse and not embedded
-        work = np.full(len(images), codes.shape[1]) if embedded else self.engine.work(codes)[images]
-        widths = edges[groups + 1] - edges[groups]
-        self.multiply_adds += float(work.astype(float) @ widths)
-        each = np.where(widths == 1, SINGLE[sparse], -(-widths // WIDTH) * LANE[sparse])
-        self.nanoseconds += (
-            work @ each + VISIT * len(images) + CHILD * routing * widths.sum() + CALL
-        )
-        if not sparse and len(images) and work[0] * edges[-1] > CACHED:
-            self.nanoseconds += (
-                FETCH * work[0] * widths[np.unique(groups, return_index=True)[1]].sum()
-            )
+    def add(self, codes: Any, images: np.ndarray, width: int) -> None:
+        """Count `width` classifiers for each of these images, which may be listed many times."""
+        sparse, work = self.engine.sparse, float(self.engine.work(codes)[images].sum())
+        self.multiply_adds += work * width
+        each = SINGLE[sparse] if width == 1 else -(-width // WIDTH) * LANE[sparse]
+        self.nanoseconds += work * each + VISIT * len(images) + CALL
+        if width == 1 and not sparse and codes.shape[1] * self.categories > CACHED:
+            self.nanoseconds += FETCH * work
+
+    def add_scan(self, images: int, rank: int, categories: int) -> None:
+        """Count every category's probability, from points in an embedding."""
+        self.multiply_adds += images * rank * categories
+        each = rank * -(-categories // WIDTH) * LANE[False] + PROBABILITY * categories + VISIT
+        self.nanoseconds += images * each + CALL
+
+    def add_cells(self, visits: int, means: int, rank: int) -> None:
+        """Count visits to cells of an inverted file, which hold so many means in all."""
+        self.multiply_adds += means * rank
+        self.nanoseconds += VISIT * visits + means / WIDTH * rank * LANE[False] + CALL

@@ -7,16 +7,16 @@ is learned from held-out scores, since a classifier is too sure of its own train
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
-from vistax.classify.lda import ROWS_AT_ONCE, Moments
+from vistax.arrays import Rows
 from vistax.classify.linear import class_sums
 from vistax.classify.model import BATCH, Engine
+from vistax.classify.moments import ROWS_AT_ONCE, Moments
 from vistax.dataset.draws import random_ranks
 from vistax.indexes.folds import Folds, Without
-from vistax.indexes.index import Mixture
+from vistax.indexes.index import Mixture, Shortlist
 
-AXES = {True: 128, False: 512}  # with sparse codes, each costs a table; with dense ones, little
+AXES = {True: 128, False: 256}  # with sparse codes, each costs a table; with dense ones, little
 MAX_MIXED = 4096  # classifiers; more would add no direction that matters
 MAX_IMAGES = 4096  # whose scores give the principal axes
 MAX_CALIBRATION_IMAGES = 2000  # images that calibrate the probabilities
@@ -30,6 +30,27 @@ class Embedding(NamedTuple):
     calibration_points: np.ndarray  # (images, rank) a few held-out points,
     calibration_labels: np.ndarray  # their categories,
     other_means: np.ndarray  # and the means without them
+    strongest: bool  # whether the points come from only the strongest part of the codes
+
+    def shortlist(self, rank: int) -> Shortlist:
+        """Along the first axes. The log odds are scaled to fit the calibration points best."""
+        from scipy.optimize import minimize_scalar
+        from scipy.special import logsumexp
+
+        others, truth = self.other_means[:, :rank], self.calibration_labels
+        odds = self.calibration_points[:, :rank] @ others.T - 0.5 * (others**2).sum(axis=1)
+        odds -= odds[np.arange(len(truth)), truth, None]
+
+        def loss(log_factor: float) -> float:
+            """With a weak prior for a factor of 1."""
+            return logsumexp(odds * np.float32(np.exp(log_factor)), axis=1).sum() + log_factor**2
+
+        factor = np.exp(
+            minimize_scalar(loss, bounds=(-6, 1), options={"xatol": 0.03}).x, dtype="f4"
+        )
+        means = self.means[:, :rank]
+        weights, bias = factor * means.T, -0.5 * factor * (means**2).sum(axis=1)
+        return Shortlist(*self.mixture.leading(rank), weights, bias, np.array(self.strongest))
 
 
 class HeldOutPoints:
@@ -40,7 +61,7 @@ class HeldOutPoints:
         folds: Folds,
         without: Without,
         engine: Engine,
-        vectors: np.ndarray,
+        vectors: Rows,
         rng: np.random.Generator,
     ) -> None:
         labels, self.axes = (
@@ -84,10 +105,11 @@ class HeldOutPoints:
             points.astype(np.float32),
             truth,
             (other_sums / others[:, None]).astype(np.float32),
+            strongest,
         )
 
 
-def prunes(engine: Engine, vectors: np.ndarray) -> bool:
+def prunes(engine: Engine, vectors: Rows) -> bool:
     """Whether the engine's codes have a strongest part."""
     codes = engine.encode(vectors[:1])
     return engine.strongest(codes) is not codes
@@ -96,6 +118,8 @@ def prunes(engine: Engine, vectors: np.ndarray) -> bool:
 def _principal_mixture(
     folds: Folds, without: Without, max_axes: int, rng: np.random.Generator
 ) -> Mixture:
+    from sklearn.utils.extmath import randomized_svd  # slow to import
+
     flat = folds.model(without)
     categories = np.sort(rng.permutation(len(flat.bias))[:MAX_MIXED])
     rows = np.sort(rng.permutation(folds.rows(without))[:MAX_IMAGES])

@@ -1,96 +1,61 @@
-"""Classify by scoring only the categories that an index finds likely."""
+"""Classify by scoring only the categories that an index lists."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.flat import Candidates, Flat, in_batches
-from vistax.classify.model import GroupScorer
-from vistax.classify.scoring.panels import Panels
+from vistax.classify.scoring.best import merge_pairs
 from vistax.indexes.cost import Tally
-from vistax.indexes.frontier import VISIT, descend, keep_best
-from vistax.indexes.index import Index
+from vistax.indexes.index import Index, Shortlist
+from vistax.indexes.inverted_file import CellFinder
+from vistax.indexes.shortlist import ShortlistFinder
 
 
-class Router:
-    """Follows every branch of an index whose probability is `min_probability` or more."""
+class Finder(Protocol):
+    """An index that is ready for use."""
 
-    def __init__(self, flat: Flat, index: Index) -> None:
-        self.engine, self.index = flat.engine, index
-        axes, self.edges = index.mixture.of(flat.model), index.routes.edges
-        self.nodes: GroupScorer
-        if index.embedded:
-            self.axes = self.engine.compile_groups(axes, np.array([0, len(axes.bias)]))
-            self.nodes = Panels.of(index.weights, index.bias, self.edges)
-        else:
-            self.nodes = self.engine.compile_groups(
-                axes.mixed(index.weights, index.bias), self.edges
-            )
+    def locate(self, codes: Any, count: int, tallies: Sequence[Tally]) -> Any:
+        """The work on a batch of `count` images that is the same at every limit."""
 
-    def guide(self, codes: Any, count: int, tallies: Sequence[Tally] = ()) -> Any:
-        """What the nodes look at: the codes, or the images' points in the embedding."""
-        for tally in tallies:
-            tally.meet(codes, self.index.strongest)
-        if self.index.strongest:
-            codes = self.engine.strongest(codes)
-        if not self.index.embedded:
-            return codes
-        images, groups = np.arange(count), np.zeros(count, int)
-        for tally in tallies:
-            tally.add(codes, images, groups, np.array([0, len(self.index.weights)]))
-        return np.ascontiguousarray(self.axes.group_scores(codes, images, groups))
+    def pairs(
+        self, located: Any, limit: float, tally: Tally | None, /
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The images, and the categories that are listed for them. Each image has one or more."""
 
-    def best(
-        self,
-        codes: Any,
-        guide: Any,
-        count: int,
-        min_probability: float,
-        leaves: GroupScorer,
-        tally: Tally | None,
-        top: int = 1,
-    ) -> Candidates:
-        """Each image's `top` best categories in the leaves that it reaches."""
-        routes, visits, reached = self.index.routes, np.zeros(count, VISIT), []
-        visits["image"], visits["greedy"] = np.arange(count), 1
-        while len(visits):
-            images, nodes = visits["image"].astype(int), visits["node"].astype(int)
-            odds = self.nodes.group_scores(guide, images, nodes)
-            if tally:
-                tally.add(guide, images, nodes, self.edges, self.index.embedded, routing=True)
-            visits, ends = descend(
-                visits, odds, routes.firsts, routes.children, np.log(min_probability)
-            )
-            reached.append(ends.view(np.uint8))  # NumPy would join records field by field
 
-        visits = np.concatenate(reached).view(VISIT)
-        images, groups = visits["image"].astype(int), ~visits["node"].astype(int)
-        if tally:
-            tally.add(codes, images, groups, routes.leaf_edges)
-        found = Candidates.none(count, top)
-        scores = leaves.group_scores(codes, images, groups)
-        keep_best(visits, scores, routes.leaf_edges, routes.categories, *found)
-        return found
+def finder_for(flat: Flat, index: Index) -> Finder:
+    if isinstance(index, Shortlist):
+        return ShortlistFinder(flat, index)
+    return CellFinder(index)
+
+
+def best_of_pairs(
+    images: np.ndarray, categories: np.ndarray, scores: np.ndarray, count: int, top: int
+) -> Candidates:
+    found = Candidates.none(count, top)
+    merge_pairs(images, categories, np.ascontiguousarray(scores), *found)
+    return found
 
 
 class Search:
-    """A router with the flat classifiers at its leaves. No step looks at another image."""
+    """No step looks at another image, so an answer does not depend on its batch."""
 
     def __init__(self, flat: Flat, index: Index) -> None:
-        self.router, self.leaves = (
-            Router(flat, index),
-            flat.in_groups(index.routes.categories, index.routes.leaf_edges),
-        )
+        self.flat, self.finder = flat, finder_for(flat, index)
 
     def classify(
-        self, vectors: np.ndarray, min_probability: float, tally: Tally | None = None, top: int = 1
+        self, vectors: Rows, limit: float, tally: Tally | None = None, top: int = 1
     ) -> Candidates:
         def one_batch(batch: np.ndarray) -> Candidates:
-            codes = self.router.engine.encode(batch)
-            guide = self.router.guide(codes, len(batch), [tally] if tally else [])
-            return self.router.best(
-                codes, guide, len(batch), min_probability, self.leaves, tally, top
-            )
+            codes = self.flat.engine.encode(batch)
+            located = self.finder.locate(codes, len(batch), [tally] if tally else [])
+            images, categories = self.finder.pairs(located, limit, tally)
+            if tally:
+                tally.add(codes, images, 1)
+            scores = self.flat.singly.group_scores(codes, images, categories)[:, 0]
+            return best_of_pairs(images, categories, scores, len(batch), top)
 
         return in_batches(one_batch, vectors)

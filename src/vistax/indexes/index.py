@@ -1,4 +1,4 @@
-"""An index: a tree whose nodes say how likely an image is to belong under each child."""
+"""The two kinds of index, as the arrays that a model's file holds."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -22,37 +22,37 @@ class Mixture(NamedTuple):
         return Mixture(self.categories, self.weights[:, :rank], self.offset[:rank])
 
 
-class Routes(NamedTuple):
-    """The top of a tree. Node 0 is the root, and nodes are numbered level by level."""
+class Shortlist(NamedTuple):
+    """Every category's log odds, from an image's point in the label embedding."""
 
-    firsts: np.ndarray  # (nodes + 1,) where each node's children begin
-    children: np.ndarray  # a node's number, or ~g for leaf g
-    leaf_edges: np.ndarray  # (leaves + 1,) where each leaf's categories begin
-    categories: np.ndarray
+    mixture_categories: np.ndarray  # the three fields of the `Mixture` that gives the point
+    mixture_weights: np.ndarray
+    mixture_offset: np.ndarray
+    weights: np.ndarray  # (rank, categories)
+    bias: np.ndarray
+    strongest: np.ndarray  # whether the point comes from only the strongest part of the codes
 
     @property
-    def edges(self) -> np.ndarray:
-        """(nodes + 1,) where each node's classifiers begin. The last child's score is always 0."""
-        return self.firsts - np.arange(len(self.firsts))
+    def mixture(self) -> Mixture:
+        return Mixture(*self[:3])
 
 
-class Index(NamedTuple):
-    mixture: Mixture
-    routes: Routes
-    weights: np.ndarray  # (rank, classifiers) the nodes' log odds, from a point in the embedding
-    bias: np.ndarray
-    embedded: bool  # the point is computed first; otherwise the nodes look at the image itself
-    strongest: bool  # only the strongest part of the codes is used for routing
+class InvertedFile(NamedTuple):
+    """Each category's mean along a few axes, and the cell of similar categories that it is in."""
 
-    def arrays(self, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
-        parts = self.mixture._asdict(), self.routes._asdict()
-        for name, part in zip(("mixture", "routes"), parts, strict=True):
-            yield from ((f"{prefix}{name}_{key}", array) for key, array in part.items())
-        yield from ((prefix + key, np.asarray(getattr(self, key))) for key in self._fields[2:])
+    axes: np.ndarray  # (the flat model's axes, rank)
+    offset: np.ndarray  # (rank,) which is added to an image's point along them
+    means: np.ndarray  # (categories, rank) float16
+    cells: np.ndarray  # (categories,)
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> "Index":
-        mixture = Mixture(*(arrays[f"{prefix}mixture_{key}"] for key in Mixture._fields))
-        routes = Routes(*(arrays[f"{prefix}routes_{key}"] for key in Routes._fields))
-        weights, bias, embedded, strongest = (arrays[prefix + key] for key in cls._fields[2:])
-        return cls(mixture, routes, weights, bias, bool(embedded), bool(strongest))
+
+Index = Shortlist | InvertedFile
+
+
+def index_arrays(index: Index, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
+    return ((prefix + name, array) for name, array in index._asdict().items())
+
+
+def index_from(arrays: Mapping[str, np.ndarray], prefix: str) -> Index:
+    kind = InvertedFile if f"{prefix}cells" in arrays else Shortlist
+    return kind(*(arrays[prefix + name] for name in kind._fields))

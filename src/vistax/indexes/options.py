@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.held_out import HeldOut
-from vistax.indexes.index import Index
+from vistax.indexes.index import Index, index_arrays, index_from
+
+KEEPS = (0.998, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9)  # that a model can follow closely
 
 
 class Option(NamedTuple):
@@ -16,9 +18,9 @@ class Option(NamedTuple):
     strategy: str
     setting: str
     index_number: int  # -1 for flat
-    min_probability: float  # no branch with a lower probability is followed
+    limit: float  # a shortlist's lowest probability, or the cells that an inverted file visits
     share: float  # of flat accuracy
-    error: float  # the share's standard error
+    error: float  # the margin for chance in the share
     classifiers: float  # for each image
     speed: float  # estimated, as a multiple of flat's
     # For the strategy `sizes`: the probability at which each smaller size answers, and the share
@@ -54,6 +56,10 @@ class SearchOptions(NamedTuple):
         """The fastest option that keeps this share of flat accuracy."""
         return max((o for o in self.options if o.sure_share >= keep), key=lambda o: o.speed)
 
+    def for_keeps(self, keep: float) -> list[Option]:
+        """Flat, and the choices for this `keep` and for a few others: all that a model needs."""
+        return list(dict.fromkeys(map(self.choose, sorted({1, keep, *KEEPS}, reverse=True))))
+
     def held_out_by(self, option: Option, by_flat: HeldOut) -> HeldOut:
         found = self.held_out.get(option)
         return found.with_small_categories_of(by_flat) if found else by_flat
@@ -66,7 +72,7 @@ class SearchOptions(NamedTuple):
     def arrays(self) -> Iterator[tuple[str, np.ndarray]]:
         yield "options", np.array(json.dumps([option._asdict() for option in self.options]))
         for number, index in self.indexes.items():
-            yield from index.arrays(f"index{number}_")
+            yield from index_arrays(index, f"index{number}_")
         for option, found in self.held_out.items():
             yield from found.arrays(f"held_out{self.options.index(option)}_")
 
@@ -84,7 +90,7 @@ class SearchOptions(NamedTuple):
             for k, option in enumerate(options)
             if f"held_out{k}_rows" in arrays
         }
-        return cls(options, {n: Index.from_arrays(arrays, f"index{n}_") for n in numbers}, held_out)
+        return cls(options, {n: index_from(arrays, f"index{n}_") for n in numbers}, held_out)
 
 
 def share_and_error(gain: float, squares: float, right: float) -> tuple[float, float]:

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from vistax.arrays import ChosenRows, Rows
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
 from vistax.features.extract import extract
 from vistax.features.pictures import all_readable
-from vistax.indexes.options import SearchOptions, pareto_front
-from vistax.model.calibration import Calibration
+from vistax.indexes.options import SearchOptions
+from vistax.model.calibration import Calibration, calibration_sample
 from vistax.model.familiarity import Extent, empty_pictures
 from vistax.model.file import Arrays, ModelSettings, SavedModel
 from vistax.model.fold_trees import FoldTrees
@@ -20,7 +21,7 @@ from vistax.taxonomy.tree import Tree
 
 class Fitted(NamedTuple):
     training: TrainingSet
-    vectors: np.ndarray  # the training images'
+    vectors: Rows  # the training images'
     flat: Model
     held_out: HeldOut  # by the flat classifier
     searches: SearchOptions
@@ -28,16 +29,18 @@ class Fitted(NamedTuple):
     fold_trees: FoldTrees
 
     def saved(self, settings: Mapping[str, Any], vocabulary: Arrays, gate: Arrays) -> SavedModel:
-        """Only the searches that are the fastest at some `keep` are stored."""
-        searches = self.searches.only(pareto_front(self.searches.options))
+        """Only the searches that are the fastest at one of a few values of `keep` are stored."""
+        searches = self.searches.only(self.searches.for_keeps(settings["keep"]))
         parts = self.training.settings["match"]
         extent = Extent.of(self.vectors, parts)
-        is_inside = extent.holds(self.vectors, parts)
+        options = searches.options if len(self.held_out.rows) else []
+        samples = [calibration_sample(self.searches.held_out_by(o, self.held_out)) for o in options]
+        is_inside = np.zeros(len(self.vectors), bool)  # known only for the images that need it
+        if samples:
+            rows = np.unique(np.concatenate([sample.rows for sample in samples]))
+            is_inside[rows] = extent.holds(ChosenRows(self.vectors, rows), parts)
         evidence = is_inside, self.fold_trees, self.training.images.sizes
-        calibrations = [
-            Calibration.fit(self.searches.held_out_by(option, self.held_out), *evidence)
-            for option in (searches.options if len(self.held_out.rows) else [])
-        ]
+        calibrations = [Calibration.fit(sample, *evidence) for sample in samples]
         sizes = dict(zip(("images", "length"), self.vectors.shape, strict=True))
         stored = cast(ModelSettings, {**settings, **sizes})
         classifier = self.training.detached(self.flat)
@@ -46,7 +49,7 @@ class Fitted(NamedTuple):
         )
 
 
-def knowing_empty_pictures(saved: SavedModel, training: np.ndarray | None = None) -> SavedModel:
+def knowing_empty_pictures(saved: SavedModel, training: Rows | None = None) -> SavedModel:
     """The model, for which blank pictures and noise are now unfamiliar whatever their scores."""
     settings = saved.settings
     if saved.extent is None or settings["features"] == "precomputed":

@@ -40,7 +40,7 @@ class Calibration(NamedTuple):
     ) -> "Calibration":
         """`is_inside` says for each training image whether the collection's `Extent` holds it, and
         `sizes` has the number of training images in each category."""
-        held_out = held_out.only(np.sort(generator().permutation(len(held_out.rows))[:MAX_IMAGES]))
+        held_out = calibration_sample(held_out)
         weights, count = _weights(held_out, sizes), len(sizes)
         weights = _discounting_wrong_labels(held_out, weights, count)
         softmax = fit_softmax(held_out, weights, count)
@@ -52,11 +52,17 @@ class Calibration(NamedTuple):
         return cls(softmax, ranking, Promise(overreaches, familiarity, weights.astype(np.float32)))
 
     def judge(
-        self, candidates: Candidates, is_inside: np.ndarray, tree: Tree, confidence: float
+        self,
+        candidates: Candidates,
+        is_inside: np.ndarray,
+        tree: Tree,
+        confidence: float,
+        threshold: float | None = None,
     ) -> Verdicts:
+        """`threshold` is the promise's for this confidence, if the caller has it already."""
         probabilities = self.softmax.probabilities(candidates, len(tree.names))
         familiarity = self.ranking.familiarity(candidates, is_inside)
-        threshold = self.promise.threshold(confidence)
+        threshold = self.promise.threshold(confidence) if threshold is None else threshold
         nodes = answer_nodes(tree, probabilities, familiarity, confidence, threshold)
         return Verdicts(probabilities, familiarity, nodes)
 
@@ -71,6 +77,10 @@ class Calibration(NamedTuple):
             Ranking(*(arrays[f"{prefix}ranking_{key}"] for key in Ranking._fields)),
             Promise(*(arrays[f"{prefix}promise_{key}"] for key in Promise._fields)),
         )
+
+
+def calibration_sample(held_out: HeldOut) -> HeldOut:
+    return held_out.only(np.sort(generator().permutation(len(held_out.rows))[:MAX_IMAGES]))
 
 
 def _weights(held_out: HeldOut, sizes: np.ndarray) -> np.ndarray:

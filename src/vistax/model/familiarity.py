@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.basis import feature_map
 from vistax.classify.flat import Candidates
 from vistax.classify.held_out import HeldOut
@@ -27,7 +28,7 @@ class Extent(NamedTuple):
     hole_radii: np.ndarray
 
     @classmethod
-    def of(cls, vectors: np.ndarray, parts: Parts) -> "Extent":
+    def of(cls, vectors: Rows, parts: Parts) -> "Extent":
         sample = vectors[:: len(vectors) // SAMPLED + 1]
         total = sum(feature_map(batch, parts).sum(axis=0, dtype=float) for batch in batches(sample))
         centre = np.asarray(total / len(sample), np.float32)
@@ -36,14 +37,14 @@ class Extent(NamedTuple):
         radius = max(far, 1.05 * typical) * (1 + 2 / len(sample))
         return cls(centre, np.array(radius), np.zeros((0, len(centre)), np.float32), np.zeros(0))
 
-    def without(self, empty: np.ndarray, parts: Parts, training: np.ndarray | None) -> "Extent":
+    def without(self, empty: np.ndarray, parts: Parts, training: Rows | None) -> "Extent":
         """With holes at the vectors of `empty_pictures`, each well short of any training image."""
         holes, radii = feature_map(empty, parts), np.full(len(empty), 0.1 * self.radius)
         if training is not None:
             radii = _distances(training[:: len(training) // SAMPLED + 1], parts, holes).min(0) * 0.8
         return self._replace(holes=holes, hole_radii=radii)
 
-    def holds(self, vectors: np.ndarray, parts: Parts) -> np.ndarray:
+    def holds(self, vectors: Rows, parts: Parts) -> np.ndarray:
         distances = _distances(vectors, parts, np.vstack([self.centre, self.holes]))
         return (distances[:, 0] <= self.radius) & (distances[:, 1:] >= self.hole_radii).all(axis=1)
 
@@ -55,7 +56,7 @@ def empty_pictures() -> list[np.ndarray]:
     return [*(np.full_like(noise, level) for level in (0, 128, 255)), *map(np.copy, grains)]
 
 
-def _distances(vectors: np.ndarray, parts: Parts, points: np.ndarray) -> np.ndarray:
+def _distances(vectors: Rows, parts: Parts, points: np.ndarray) -> np.ndarray:
     """(vectors, points), by sums that do not depend on the batch."""
     squares, blocks = np.square(points, dtype=float).sum(axis=1), []
     for batch in batches(vectors):

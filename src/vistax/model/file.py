@@ -124,7 +124,7 @@ def _arrays(saved: SavedModel) -> Iterator[tuple[str, np.ndarray]]:
 
     tree, count = saved.taxonomy, len(saved.taxonomy.names)
     parts = {
-        "flat_": saved.flat._asdict(),
+        "flat_": dict(saved.flat.arrays()),
         "search_": dict(saved.searches.arrays()),
         "vocabulary_": saved.vocabulary,
         "gate_": saved.gate,

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from vistax.classify.held_out import HeldOut
 from vistax.classify.training_set import TrainingSet
 from vistax.dataset.draws import FOLDS
 from vistax.seeds import generator
 from vistax.taxonomy.affinity import from_trials
-from vistax.taxonomy.confusion import run_trial
+from vistax.taxonomy.confusion import as_trials, run_trial
 from vistax.taxonomy.method_settings import TreeSettings
 from vistax.taxonomy.methods import build_tree
 from vistax.taxonomy.naming import named
@@ -33,8 +34,20 @@ def fold_affinities(training: TrainingSet) -> dict[str, np.ndarray]:
         others, rng = training.only(np.flatnonzero(folds != fold)), training.rng("tree", fold=fold)
         repeats = TRIALS if count <= FEW_CATEGORIES else 1
         trials = [run_trial(others, HELD_OUT, None, rng) for _ in range(repeats)]
-        affinities.append(from_trials(trials, count, "rank").astype(np.float32))
-    stacked = sparse.csr_array(sparse.vstack(affinities))
+        affinities.append(from_trials(trials, count, "rank"))
+    return _as_arrays(folds, affinities)
+
+
+def half_affinities(training: TrainingSet, held_out: HeldOut) -> dict[str, np.ndarray]:
+    """The same where trials would take too long. Each half of the folds then counts as one, and is
+    judged by the held-out scores of the other half."""
+    halves, count = training.images.folds(training.rng("folds")) % 2, len(training.images.names)
+    others = (as_trials(held_out.only(halves[held_out.rows] != half)) for half in (0, 1))
+    return _as_arrays(halves, [from_trials(trials, count, "rank") for trials in others])
+
+
+def _as_arrays(folds: np.ndarray, affinities: list[sparse.csr_array]) -> dict[str, np.ndarray]:
+    stacked = sparse.csr_array(sparse.vstack(affinities), dtype=np.float32)
     return {
         "folds": folds,
         "data": stacked.data,
@@ -56,9 +69,9 @@ class FoldTrees(NamedTuple):
             return cls(affinities["folds"], [tree] * FOLDS)
         count, trees = len(tree.names), []
         entries = affinities["data"].astype(float), affinities["indices"], affinities["rows"]
-        stacked = sparse.csr_array(entries, (FOLDS * count, count))
+        stacked = sparse.csr_array(entries, (len(entries[2]) - 1, count))
         quick = "upgma" if method in TOO_SLOW else method
-        for fold in range(FOLDS):
+        for fold in range(stacked.shape[0] // count):
             own = stacked[fold * count : (fold + 1) * count]
             trees.append(named(build_tree(quick, own, tree.names, generator(fold), settings), own))
         return cls(affinities["folds"], trees)

@@ -4,6 +4,7 @@ Only an image's best candidates are known, and under a search there may be few. 
 categories share one more outcome, whose log odds follow from the last candidate's score.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -73,11 +74,24 @@ def fit_softmax(held_out: HeldOut, weights: np.ndarray, count: int, slips: float
             float(sharpness), float(slope), float(point[2] + (sharpness - slope) * centre)
         )
 
+    # `Softmax.probabilities` for just two outcomes of each image, with scores behind the first.
+    images, scores = np.arange(len(weights)), held_out.scores.astype(float)
+    behind, listed = np.where(found, scores - scores[:, :1], -np.inf), found.sum(axis=1)
+    last, padded = scores[images, listed - 1], np.pad(behind, ((0, 0), (0, 1)))
+    outcomes = np.stack([outcome, imagined])
+    is_listed, outcomes_behind = outcomes < found.shape[1], padded[images, outcomes]
+
+    @lru_cache(1)  # most steps of a numerical gradient leave the sharpness alone
+    def listed_odds(sharpness: float) -> np.ndarray:
+        return np.exp(sharpness * behind).sum(axis=1)
+
     def loss(point: np.ndarray) -> float:
-        _, listed, unlisted, _ = softmax(point).probabilities(held_out.candidates, count)
-        logs = np.log((1 - slips) * np.column_stack([listed, unlisted]) + slips / count + 1e-12)
-        images = np.arange(len(weights))
-        likelihood = logs[images, outcome] + logs[images, imagined] * (weights @ weights)
+        sharpness, slope, offset = softmax(point)
+        tail = np.exp(np.minimum(slope * last + offset - sharpness * scores[:, 0], -1e-3))
+        odds = np.where(is_listed, np.exp(sharpness * outcomes_behind), tail)
+        chances = odds / (listed_odds(sharpness) + tail * (count - listed))
+        logs = np.log((1 - slips) * chances + slips / count + 1e-12)
+        likelihood = logs[0] + logs[1] * (weights @ weights)
         prior = (point[1] - 1) ** 2 + 0.01 * point[2] ** 2
         return float(-weights @ likelihood + prior * (weights @ weights))
 

@@ -15,7 +15,6 @@ from vistax.model.sizes import FULL_SIDE, Size
 
 NEVER_SURE = 2.0  # a threshold that skips its size
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, NEVER_SURE)
-KEEPS = (0.998, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9)  # for which the fastest thresholds are stored
 # From this `keep` up, a small picture answers only where it is sure enough to name one category.
 CAREFUL_KEEP = 0.99
 WRONG_CATEGORIES = 0.04  # the share of the images that the default promise about allows
@@ -49,9 +48,9 @@ def tune_sizes(
         if min(thresholds) >= floor or option.sure_share < CAREFUL_KEEP:
             options[option] = stops
     tried = SearchOptions([*only_flat.options, *options], {}, {})
-    chosen = dict.fromkeys(map(tried.choose, sorted({1, keep, *KEEPS}, reverse=True)))
-    found = {option: _where_they_stop(stages, options[option]) for option in [*chosen][1:]}
-    return sizes, SearchOptions(list(chosen), {}, found)
+    chosen = tried.for_keeps(keep)
+    found = {option: _where_they_stop(stages, options[option]) for option in chosen[1:]}
+    return sizes, SearchOptions(chosen, {}, found)
 
 
 def _sure_of_one_category(full: HeldOut, softmax: Softmax, count: int) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
 from vistax.classify.scoring.timing import speeds
@@ -22,7 +23,7 @@ COLUMNS = (
 
 
 def search_curve(
-    flat: Flat, searches: SearchOptions, keep: float, vectors: np.ndarray, truth: np.ndarray
+    flat: Flat, searches: SearchOptions, keep: float, vectors: Rows, truth: np.ndarray
 ) -> Iterator[dict[str, Any]]:
     """One index is in memory at a time, so flat is timed again beside each."""
     categories, chosen = len(flat.model.bias), searches.choose(keep)
@@ -49,13 +50,11 @@ def search_curve(
     for number, index in searches.indexes.items():
         options = [option for option in searches.options if option.index_number == number]
         classify = Search(flat, index).classify
-        contenders = [
-            partial(classify, min_probability=option.min_probability) for option in options
-        ]
+        contenders = [partial(classify, limit=option.limit) for option in options]
         flat_speed, *others = speeds([flat.classify, *contenders], vectors)
         for option, speed in zip(options, others, strict=True):
             tally = Tally(flat.engine, categories)
-            right = accuracy(truth, classify(vectors, option.min_probability, tally).best)
+            right = accuracy(truth, classify(vectors, option.limit, tally).best)
             yield row(option, right, tally.classifiers, speed, flat_speed)
         del classify, contenders
 

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.classify.model import batches
 from vistax.dataset.labelled import Dataset
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Calibration, Verdicts, answer_and_kind
 from vistax.model.fold_trees import FoldTrees
@@ -14,6 +16,7 @@ from vistax.search.predictor import CLUTTER, Predictor
 from vistax.taxonomy.tree import Tree
 
 CONFIDENCES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.925, 0.95, 0.975, 0.99)
+MIN_COVERED = 0.9  # of the held-out images, for a search's own answers to stand for all
 SMALL_GROUP = 8  # categories
 PREDICTION_COLUMNS = (
     *("path", "category", "predicted", "score"),
@@ -39,19 +42,21 @@ class Evaluation(NamedTuple):
     is_inside: np.ndarray  # (scored,) the collection's extent
     interest: np.ndarray  # (scored,) the clutter detector's margins
     judges: Sequence[Judge]
+    # Where `scored` is flat's and the model searches: the share of flat accuracy that it keeps.
+    search_share: float = 1.0
 
     @classmethod
     def on_test_images(
-        cls, model: Predictor, test: Dataset, vectors: np.ndarray, smaller: Mapping[int, np.ndarray]
+        cls, model: Predictor, test: Dataset, vectors: Rows, smaller: Mapping[int, np.ndarray]
     ) -> "Evaluation":
         """`smaller` has the vectors at each of the model's smaller sides."""
         rows, parts, is_inside = np.arange(len(test)), [], np.ones(len(test), bool)
-        for stage, own, seen in model.route(
-            rows, lambda side, k: (smaller[side] if side else vectors)[k]
-        ):
-            if len(own):
-                parts.append((own, stage.classify(seen, CANDIDATES)))
-                is_inside[own], calibration = stage.holds(seen), stage.calibration
+        for batch in batches(rows):
+            routes = model.route(batch, lambda side, k: (smaller[side] if side else vectors)[k])
+            for stage, own, seen in routes:
+                if len(own):
+                    parts.append((own, stage.classify(seen, CANDIDATES)))
+                    is_inside[own], calibration = stage.holds(seen), stage.calibration
         judges = [Judge(rows, calibration, model.saved.taxonomy)] if calibration else []
         return cls(
             test, HeldOut.join(test.labels, parts), is_inside, model.interest(vectors), judges
@@ -62,23 +67,33 @@ class Evaluation(NamedTuple):
         cls,
         model: Predictor,
         training: Dataset,
-        vectors: np.ndarray,
+        vectors: Rows,
         held_out: HeldOut,
+        by_flat: HeldOut,
         trees: FoldTrees,
     ) -> "Evaluation":
         """For a model that learned from every image. Its own calibration has seen these scores,
-        so each fifth of them is judged by one that is fitted to the others."""
+        so each fold of them is judged by one that is fitted to the others.
+
+        In a large collection, a search's `held_out` is only a sample. Every image is then judged
+        `by_flat`, and the accuracy is lowered by what the search lost on its sample.
+        """
+        share = 1.0
+        if len(held_out.rows) < MIN_COVERED * len(by_flat.rows):
+            held_out, share = by_flat, min(1.0, model.option.share)
         is_inside, rows, judges = model.holds(vectors), held_out.rows, []
         for own, tree in trees.parts(rows):
             if not own.all():
                 calibration = Calibration.fit(held_out.only(~own), is_inside, trees, training.sizes)
                 judges.append(Judge(np.flatnonzero(own), calibration, tree))
-        return cls(training, held_out, is_inside[rows], np.zeros(len(rows)), judges)
+        return cls(training, held_out, is_inside[rows], np.zeros(len(rows)), judges, share)
 
     def accuracy(self) -> dict[str, Any]:
         right = (self.scored.categories[:, 0] == self.scored.labels) & (self.interest >= 0)
+        accuracy = self.search_share * float(self.scored.weights @ right)
         return {
-            "accuracy": round(float(self.scored.weights @ right), 6) if len(right) else None,
+            "accuracy": round(accuracy, 6) if len(right) else None,
+            "search_share": self.search_share,
             "tested_images": len(right),
             "tested_categories": len(np.unique(self.scored.labels)),
         }
@@ -101,6 +116,7 @@ class Evaluation(NamedTuple):
 
     def reliability(self) -> Iterator[dict[str, Any]]:
         """Shares of the images, with all categories taken as equally common."""
+        weights = self.scored.weights
         for confidence in CONFIDENCES if self.judges else ():
             shares = np.zeros(4)
             for judge in self.judges:
@@ -108,7 +124,7 @@ class Evaluation(NamedTuple):
                 not_wrong = contains(tree, nodes, self.scored.labels[judge.images])
                 sizes, unknown = tree.sizes[nodes], nodes == tree.root
                 kinds = not_wrong, sizes == 1, unknown, ~unknown & (sizes <= SMALL_GROUP)
-                shares += np.array(kinds) @ self.scored.weights[judge.images]
+                shares += np.array(kinds) @ weights[judge.images]
             supported = all(judge.calibration.promise.supports(confidence) for judge in self.judges)
             cells = confidence, *shares.round(6), len(self.interest), int(supported)
             yield dict(zip(RELIABILITY_COLUMNS, cells, strict=True))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.flat import Candidates, Flat
 from vistax.classify.gate import Gate
 from vistax.classify.held_out import CANDIDATES
@@ -23,6 +24,7 @@ from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_ki
 from vistax.model.file import SavedModel, read_model
 
 CLUTTER = "clutter"
+SEARCHED_AT_ONCE = 256
 # From a side in pixels, or None for the full size, and some images' numbers, to their vectors.
 VectorsAt = Callable[[int | None, np.ndarray], np.ndarray]
 
@@ -57,6 +59,9 @@ class Predictor:
         # Vectors that the caller gives are at full size, where the flat calibration holds.
         number = 0 if self.option.thresholds else saved.searches.options.index(self.option)
         self.calibration = saved.calibrations[number] if saved.calibrations else None
+        self._threshold = (
+            self.calibration.promise.threshold(confidence) if self.calibration else None
+        )
         self._flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
         self._search = None
         if index := saved.searches.indexes.get(self.option.index_number):
@@ -81,7 +86,9 @@ class Predictor:
     ) -> Iterator[Answer | UnreadableImage]:
         """One answer or one error for each image file, in order."""
         waiting = map(str, paths)
-        while chunk := list(islice(waiting, CHUNK)):
+        # A search is fastest in large batches, and a network so slow that nobody would notice.
+        is_quick = self._search and "encoder" not in self.saved.vocabulary
+        while chunk := list(islice(waiting, SEARCHED_AT_ONCE if is_quick else CHUNK)):
             decoded, vectors_at = self._read(chunk, threads)
             good = [n for n, each in enumerate(decoded) if isinstance(each, np.ndarray)]
             answers: dict[int, Answer] = {}
@@ -163,19 +170,19 @@ class Predictor:
             parts = (Candidates.of(self.scores(part), top) for part in batches(vectors, CHUNK))
             return Candidates(*map(np.vstack, zip(*parts, strict=True)))
         with self._lock:
-            return self._search.classify(vectors, self.option.min_probability, top=top)
+            return self._search.classify(vectors, self.option.limit, top=top)
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         """(vectors, categories) every flat classifier's score."""
         with self._lock:
             return np.concatenate([self._flat.scores(batch) for batch in batches(vectors)])
 
-    def interest(self, vectors: np.ndarray) -> np.ndarray:
+    def interest(self, vectors: Rows) -> np.ndarray:
         """(vectors,) the clutter detector's margins, which are below 0 for clutter."""
         with self._lock:
             return self._gate.scores(vectors) if self._gate else np.zeros(len(vectors))
 
-    def holds(self, vectors: np.ndarray) -> np.ndarray:
+    def holds(self, vectors: Rows) -> np.ndarray:
         """(vectors,) whether each lies within the extent of the training images."""
         extent, parts = self.saved.extent, self.saved.settings["match"]
         return extent.holds(vectors, parts) if extent else np.ones(len(vectors), bool)
@@ -184,7 +191,7 @@ class Predictor:
         if self.calibration is None:
             return None
         return self.calibration.judge(
-            found, self.holds(vectors), self.saved.taxonomy, self.confidence
+            found, self.holds(vectors), self.saved.taxonomy, self.confidence, self._threshold
         )
 
     def lineage(self, category: str) -> list[str]:
@@ -194,6 +201,15 @@ class Predictor:
         while tree.labels and (node := tree.parents[node]) != tree.root:
             steps.append(tree.labels[node])
         return steps[::-1]
+
+    def _members(self, node: int) -> list[str]:
+        tree = self.saved.taxonomy
+        start = tree.starts[node]
+        return [] if node == tree.root else self._names_in_order[start : start + tree.sizes[node]]
+
+    @cached_property
+    def _names_in_order(self) -> list[str]:
+        return [self.names[category] for category in self.saved.taxonomy.order.tolist()]
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -217,7 +233,7 @@ class Predictor:
                     familiarity=float(verdicts.familiarity[k]),
                     answer=said,
                     kind=kind,
-                    members=[] if node == tree.root else [self.names[c] for c in tree.leaves(node)],
+                    members=self._members(node),
                 )
             yield answer
 

@@ -33,7 +33,6 @@ from vistax.settings.unsupervised import Unsupervised
 from vistax.slices import keys_of
 from vistax.taxonomy.distances import CONVERSIONS, DEFAULT_DISTANCE
 from vistax.taxonomy.methods import METHODS
-from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS
 
 AFFINITIES = ("rank", "scores", "probability", "guess", "confusion", "kernel")
 
@@ -226,7 +225,7 @@ class Taxonomy(Section):
 
     replicates: Whole | Literal["auto"] = "auto"
     """How many further trees are built from resampled trials, to measure each group's support.
-    `auto` is 30, and fewer where PHYLIP would need over ten minutes for them."""
+    `auto` is 30, and fewer where they would take over three minutes, or ten with PHYLIP."""
     subset: Names = []
     """Draw the taxonomy of these categories alone, such as `[cat, dog, fox]`. Their affinities
     still come from training on all categories."""
@@ -296,7 +295,6 @@ class Settings(
         changed = (getattr(self, key) != Settings.model_fields[key].default for key in keys)
         return any(changed) or self.affinity == "kernel"
 
-    def model_tree(self, categories: int) -> str:
+    def model_tree(self) -> str:
         """The method of the taxonomy that the model holds."""
-        usual = "upgma" if categories <= MAX_FOR_TRIALS else "spectral"
-        return self.search_tree or self.report_taxonomy or ("given" if self.given_tree else usual)
+        return self.search_tree or self.report_taxonomy or ("given" if self.given_tree else "upgma")

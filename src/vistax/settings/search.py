@@ -16,4 +16,4 @@ class Search(Section):
     training images. 1 always tries every category."""
     search_tree: Annotated[Annotated[str, one_of(METHODS)] | None, Nullable] = None
     """The method of the one taxonomy that the model's answers, `--taxonomy` and the report use.
-    Unset: `given` if there is a `given_tree`, else `upgma`, or `spectral` for large collections."""
+    Unset: `given` if there is a `given_tree`, else `upgma`."""

@@ -16,14 +16,16 @@ SIGN = r"[-+=@\uff0d\uff0b\uff1d\uff20]"  # spreadsheets in East Asia also take 
 FORMULA = re.compile(
     rf"'*\s*(?={SIGN})(?!{SIGN}+\Z|[-+](\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?%?\Z)", re.ASCII
 )
+NOT_PLAIN = re.compile(rf"[\n\r\"]|\t(?:{SIGN}|[' \f\v])")  # in a row that starts with a tab
 
 
 def format_row(cells: Iterable[Any]) -> str:
     """One line of TSV, quoted as spreadsheets and pandas expect, in which no cell is a formula."""
-    texts = [
-        "'" + cell if isinstance(cell, str) and FORMULA.match(cell) else str(cell)
-        for cell in ("" if cell is None else cell for cell in cells)
-    ]
+    cells = ["" if cell is None else cell for cell in cells]
+    line = "\t" + "\t".join(map(str, cells))
+    if line.count("\t") == len(cells) and not NOT_PLAIN.search(line):  # as nearly every row is
+        return line[1:] + "\n"
+    texts = ["'" + c if isinstance(c, str) and FORMULA.match(c) else str(c) for c in cells]
     # The csv module leaves a lone carriage return unquoted before Python 3.13.
     quoted = [
         '"' + text.replace('"', '""') + '"' if any(c in text for c in '\t\n\r"') else text
@@ -47,13 +49,14 @@ def write_table(
     # File names need not be valid UTF-8; surrogateescape writes their bytes back as they were.
     with Path(path).open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
         file.write(format_row(columns))
-        file.writelines(format_row(row[column] for column in columns) for row in rows)
+        file.writelines(format_row(map(row.__getitem__, columns)) for row in rows)
 
 
 def read_table(path: str | Path) -> list[dict[str, str]]:
     """The rows of a table that `write_table` wrote, every cell as text."""
     with Path(path).open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        rows = (map(unescaped, cells) for cells in csv.reader(file, delimiter="\t") if cells)
+        lines = filter(None, csv.reader(file, delimiter="\t"))
+        rows = (map(unescaped, cells) if "'" in "".join(cells) else cells for cells in lines)
         columns = list(next(rows, ()))
         return [dict(zip_longest(columns, cells, fillvalue="")) for cells in rows]
 

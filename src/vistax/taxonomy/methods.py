@@ -39,12 +39,13 @@ class Method(NamedTuple):
         return keys_of(self.settings_type)
 
 
+MAX_DENSE = 5000  # categories, above which `upgma` works in blocks
 METHODS = {
     "random": Method("vistax.taxonomy.random_groups", BranchSettings, divisive=True),
     "montecarlo": Method("vistax.taxonomy.montecarlo", BranchSettings, divisive=True),
     "spectral": Method("vistax.taxonomy.spectral", BranchSettings, divisive=True),
     "nj": Method("vistax.taxonomy.nj", DistanceSettings, largest=5_000),
-    "upgma": Method("vistax.taxonomy.upgma", DistanceSettings, largest=10_000),
+    "upgma": Method("vistax.taxonomy.upgma", DistanceSettings),
     "fitch": Method("vistax.taxonomy.phylip:fitch", FitchSettings, largest=1_000),
     "kitsch": Method("vistax.taxonomy.phylip:kitsch", PhylipSettings, largest=2_000),
     "affinity_propagation": Method("vistax.taxonomy.propagation", DistanceSettings, largest=2_000),
@@ -71,8 +72,16 @@ def build_tree(
         from vistax.taxonomy.divisive import grow
 
         return grow(affinity, names, module.splitter(rng, **own))
-    if entry.largest and not isinstance(affinity, np.ndarray):
+
+    def from_distances(dense: np.ndarray, among: Sequence[str]) -> Tree:
+        return module.from_distances(to_distances(dense, **own), among, rng)
+
+    if method == "upgma" and len(names) > MAX_DENSE:
+        from vistax.taxonomy.blocks import in_blocks
+
+        return in_blocks(affinity, names, from_distances, rng)
+    if method != "given" and not isinstance(affinity, np.ndarray):
         affinity = affinity.toarray()
     if entry.settings_type is DistanceSettings:
-        return module.from_distances(to_distances(affinity, **own), names, rng)
+        return from_distances(affinity, names)
     return module.build(affinity, names, rng, **own)

@@ -5,17 +5,16 @@ for a llama. Trained on, as one of only five, it makes every llama look a little
 """
 
 import numpy as np
-from scipy.special import logsumexp
 
 from vistax.classify.fairness import fit_fairly
-from vistax.classify.flat import Candidates
-from vistax.classify.model import batches
+from vistax.classify.flat import best_categories
 from vistax.classify.training_set import TrainingSet
 
 ASSUMED_RATE = 0.02  # of labels that went to a category at random
 MIN_ODDS = 3  # that a label is one of those, for its image to be left out
 SHARPNESS = np.geomspace(0.3, 100, 20)  # the values tried, for scores in units of their spread
 CANDIDATES = 32
+MAX_FITTED = 20_000  # images that the softmax is fitted to
 MIN_JUDGED = 20  # with fewer images, nothing tells how far the classifier can be trusted
 
 
@@ -30,10 +29,15 @@ def is_misfiled(labels: np.ndarray, guesses: np.ndarray, scores: np.ndarray) -> 
     guesses, behind = guesses[:, :CANDIDATES], scores[:, :1] - scores[:, :CANDIDATES]
     behind = behind / (behind.std(axis=1).mean() or 1)
     own = np.where(guesses == labels[:, None], behind, behind[:, -1:]).min(axis=1)
-    right = np.array([-each * own - logsumexp(-each * behind, axis=1) for each in SHARPNESS])
-    wrong = np.log(ASSUMED_RATE / len(np.union1d(labels, guesses)))
-    likeliest = np.logaddexp(right, wrong).sum(axis=1).argmax()
-    return _unless_most(labels, wrong - right[likeliest] > np.log(MIN_ODDS))
+    wrong = np.log(ASSUMED_RATE / np.count_nonzero(np.bincount(np.append(labels, guesses))))
+
+    def right(sharpness: float, images: slice) -> np.ndarray:
+        odds = np.exp(behind[images] * np.float32(-sharpness))  # the first is 1
+        return -sharpness * own[images] - np.log(odds.sum(axis=1))
+
+    sample = slice(None, None, len(labels) // MAX_FITTED + 1)
+    likeliest = max(SHARPNESS, key=lambda each: np.logaddexp(right(each, sample), wrong).sum())
+    return _unless_most(labels, wrong - right(likeliest, slice(None)) > np.log(MIN_ODDS))
 
 
 def misfiled_among(
@@ -46,11 +50,7 @@ def misfiled_among(
     if len(known) < 2 or judged.sum() < MIN_JUDGED:
         return found
     model = fit_fairly(training.learner, judges, renumbered, rng)
-    parts = [
-        Candidates.of(training.learner.scores(model, some), CANDIDATES)
-        for some in batches(rows[judged])
-    ]
-    guesses, scores = map(np.concatenate, zip(*parts, strict=True))
+    guesses, scores = best_categories(training.learner, model, rows[judged], CANDIDATES)
     found[judged] = is_misfiled(labels[rows[judged]], known[guesses], scores)
     return found
 

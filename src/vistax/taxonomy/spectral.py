@@ -12,6 +12,8 @@ MIN_SIDE_SHARE = 0.25  # of a node's categories on one side of a two-way split
 # This share of the mean affinity is added to every pair. Without it, a few categories that are
 # confused only with each other take over the eigenvectors.
 REGULARISATION = 0.1
+MAX_FOR_EXACT_CUT = 2000  # categories; a node of more gets a `broad_split`
+FLATTENING, ROUNDS, INERTIA = 0.25, 10, 0.03  # see `broad_split`
 
 
 def splitter(rng: np.random.Generator, branches: int | str = 2) -> Split:
@@ -24,6 +26,8 @@ def splitter(rng: np.random.Generator, branches: int | str = 2) -> Split:
         max_groups = (
             min(MAX_AUTO_BRANCHES, max(2, count // 2)) if branches == "auto" else int(branches)
         )
+        if max_groups == 2 and count > MAX_FOR_EXACT_CUT:
+            return broad_split(affinities, rng)
         vectors = leading_eigenvectors(affinities, max_groups, rng)
         if max_groups > 2:
             found, groups = best_rotation(vectors) if branches == "auto" else _k_ways(vectors)
@@ -32,6 +36,26 @@ def splitter(rng: np.random.Generator, branches: int | str = 2) -> Split:
         return _two_ways(affinities, vectors[:, 1] / np.abs(vectors[:, 0]))
 
     return split
+
+
+def broad_split(affinities: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+    """(n,) 0 or 1, for a node of very many categories.
+
+    The strongest affinities mark small families, which fit on either side. Broad likenesses show in
+    the many weak ones, so a root evens them out. The second eigenvector's sign gives first sides.
+    Then each category moves, for a few rounds, to the side that has more than its share of it.
+    """
+    flat, count = affinities.power(FLATTENING), affinities.shape[0]
+    if flat.sum() == 0:
+        return rng.permutation(count) % 2
+    vectors, degrees = leading_eigenvectors(flat, 2, rng), flat.sum(axis=1) + 1e-9
+    side = (vectors[:, 1] > 0).astype(float)
+    for _ in range(ROUNDS):
+        pull = flat @ side / degrees + INERTIA * side
+        side = (pull > (1 + INERTIA) * (degrees @ side) / degrees.sum()).astype(float)
+    if min(side.sum(), count - side.sum()) < MIN_SIDE_SHARE * count:
+        return _two_ways(flat, vectors[:, 1] / np.abs(vectors[:, 0]))
+    return side.astype(int)
 
 
 def leading_eigenvectors(

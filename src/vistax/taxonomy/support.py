@@ -10,10 +10,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numba import njit
 
 from vistax.taxonomy.tree import Tree
-
-NODES_AT_ONCE = 128
 
 
 def with_support(tree: Tree, replicates: Iterable[Tree]) -> Tree:
@@ -34,18 +33,44 @@ def _transfer_distances(tree: Tree, nodes: np.ndarray, replicate: Tree) -> np.nd
     """(nodes,) the smallest symmetric difference between each group and any of the replicate's."""
     if sorted(replicate.names) != sorted(tree.names):
         raise ValueError("a replicate must have the same categories as the tree")
-    start_of = dict(zip(tree.names, tree.starts, strict=False))
-    positions = np.array([start_of[replicate.names[leaf]] for leaf in replicate.order])[:, None]
-    sizes = replicate.sizes.astype(np.int32)[:, None]
-    distances = np.empty(len(nodes), dtype=int)
-    for first in range(0, len(nodes), NODES_AT_ONCE):
-        some = nodes[first : first + NODES_AT_ONCE]
-        inside = (positions >= tree.starts[some]) & (
-            positions < tree.starts[some] + tree.sizes[some]
-        )
-        # A group is a run of the replicate's leaves, so running totals give every overlap.
-        running = np.zeros((len(positions) + 1, len(some)), dtype=np.int32)
-        np.cumsum(inside, axis=0, out=running[1:])
-        shared = running[replicate.starts + replicate.sizes] - running[replicate.starts]
-        distances[first : first + len(some)] = tree.sizes[some] + (sizes - 2 * shared).min(axis=0)
+    number_of = {name: number for number, name in enumerate(replicate.names)}
+    leaves = np.array([number_of[tree.names[leaf]] for leaf in tree.order])
+    largest_child = np.array([max(c, key=tree.sizes.item, default=-1) for c in tree.children])
+    own = tree.parents, tree.starts, tree.sizes, largest_child
+    return _along_heavy_paths(leaves, *own, replicate.parents, replicate.sizes)[nodes]
+
+
+@njit(cache=True, nogil=True)
+def _along_heavy_paths(
+    leaves: np.ndarray,
+    parents: np.ndarray,
+    starts: np.ndarray,
+    sizes: np.ndarray,
+    largest_child: np.ndarray,
+    their_parents: np.ndarray,
+    their_sizes: np.ndarray,
+) -> np.ndarray:
+    """(nodes,) transfer distances. `leaves` are the tree's from left to right, by their numbers in
+    the replicate.
+
+    From a leaf, a group grows for as long as it is its parent's largest child, so each category is
+    added only log n times (Truszkowski, Gascuel and Swenson, 2019). A group of the replicate
+    differs from it by the sum of their sizes, less twice their overlap.
+    """
+    distances, surplus = np.zeros(len(parents), np.int64), their_sizes.copy()
+    for first in range(len(leaves)):
+        node, lowest, start, end = first, 1, starts[first], starts[first]
+        while True:
+            grown = starts[node], starts[node] + sizes[node]
+            for other in np.append(leaves[grown[0] : start], leaves[end : grown[1]]):
+                while other >= 0:
+                    surplus[other] -= 2
+                    lowest, other = min(lowest, surplus[other]), their_parents[other]
+            distances[node], (start, end) = sizes[node] + lowest, grown
+            if parents[node] < 0 or largest_child[parents[node]] != node:
+                break
+            node = parents[node]
+        for other in leaves[start:end]:
+            while other >= 0 and surplus[other] != their_sizes[other]:
+                surplus[other], other = their_sizes[other], their_parents[other]
     return distances

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -71,29 +72,28 @@ class Tree:
     @cached_property
     def parents(self) -> np.ndarray:
         """(nodes,) each node's parent; -1 for the root."""
-        parents = np.full(len(self.children), -1)
-        for node, below in enumerate(self.children):
-            parents[list(below)] = node
+        parents, counts = np.full(len(self.children), -1), list(map(len, self.children))
+        parents[list(chain.from_iterable(self.children))] = np.repeat(range(len(counts)), counts)
         return parents
 
     @cached_property
     def sizes(self) -> np.ndarray:
         """(nodes,) the number of categories under each node."""
-        sizes: list[int] = []
-        for below in self.children:
-            sizes.append(sum(sizes[child] for child in below) or 1)
+        sizes = [1] * len(self.names)
+        for below in self.children[len(self.names) :]:
+            sizes.append(sum(map(sizes.__getitem__, below)))
         return np.array(sizes)
 
     @cached_property
     def starts(self) -> np.ndarray:
         """(nodes,) where each node's categories begin in `order`."""
-        starts = np.zeros(len(self.children), dtype=int)
+        starts, sizes = [0] * len(self.children), self.sizes.tolist()
         for node in range(self.root, len(self.names) - 1, -1):
             start = starts[node]
             for child in self.children[node]:
                 starts[child] = start
-                start += self.sizes[child]
-        return starts
+                start += sizes[child]
+        return np.array(starts)
 
     @cached_property
     def order(self) -> np.ndarray:

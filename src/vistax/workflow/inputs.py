@@ -8,6 +8,9 @@ from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan import Plan, Wildcards
 
 PAIRS_PER_BLOCK = 2**25  # of the match matrix: a few seconds of work, and 130 MB
+# Above this many images, each shard is encoded by a job of its own. Jobs that can read the vectors
+# from those shards do, so that no one file has to hold them all.
+MAX_ENCODED_AT_ONCE = 50_000
 Named = dict[str, str | list[str]]
 
 
@@ -21,6 +24,23 @@ def image_list(plan: Plan, wildcards: Wildcards) -> str:
         limits.require_unseen_test_images(plan, wildcards.split, wildcards.ntrain)
     lists = {"all": "results/images.tsv", "test": TEST, "train": TRAIN}
     return lists[wildcards.part].format(**wildcards)
+
+
+def encoded_shards(plan: Plan, wildcards: Wildcards) -> list[str]:
+    """None for a small collection, or for a sum of features."""
+    if sum(plan.source.shard_sizes) <= MAX_ENCODED_AT_ONCE or len(members(wildcards.features)) > 1:
+        return []
+    return plan.shards(f"{RUN.format(**wildcards)}/vectors/shard{{shard}}.npz")
+
+
+def training_vectors(plan: Plan, wildcards: Wildcards) -> list[str]:
+    """What `loading.vectors` reads."""
+    return encoded_shards(plan, wildcards) or [f"{RUN.format(**wildcards)}/vectors/train.npy"]
+
+
+def test_vectors(plan: Plan, wildcards: Wildcards) -> list[str]:
+    limits.require_unseen_test_images(plan, wildcards.split, wildcards.ntrain)
+    return encoded_shards(plan, wildcards) or [f"{RUN.format(**wildcards)}/vectors/test.npy"]
 
 
 def match_blocks(plan: Plan, wildcards: Wildcards) -> list[str]:
@@ -46,6 +66,11 @@ def testing(plan: Plan, wildcards: Wildcards) -> Named:
     return {name: pattern.format(**wildcards) for name, pattern in files.items()}
 
 
+def streamed_testing(plan: Plan, wildcards: Wildcards) -> Named:
+    """For a job that needs only a batch of the test vectors at a time."""
+    return testing(plan, wildcards) | {"vectors": test_vectors(plan, wildcards)}
+
+
 def training_and_testing(plan: Plan, wildcards: Wildcards) -> Named:
     return training(plan, wildcards) | testing(plan, wildcards)
 
@@ -69,11 +94,15 @@ def of_members(pattern: str, wildcards: Wildcards) -> list[str]:
     return [pattern.format(**{**wildcards, "features": m}) for m in members(wildcards.features)]
 
 
+def in_place_of_trials(plan: Plan, wildcards: Wildcards) -> list[str]:
+    return [f"{FIT.format(**wildcards)}/held_out.npz"] if plan.categories > MAX_FOR_TRIALS else []
+
+
 def trials(plan: Plan, wildcards: Wildcards) -> list[str]:
-    folder = FIT.format(**wildcards)
-    if plan.categories > MAX_FOR_TRIALS:
-        return [f"{folder}/held_out.npz"]
-    return [f"{folder}/confusion/trial{trial}.npz" for trial in range(plan.settings.trials)]
+    folder, numbers = FIT.format(**wildcards), range(plan.settings.trials)
+    return in_place_of_trials(plan, wildcards) or [
+        f"{folder}/confusion/trial{k}.npz" for k in numbers
+    ]
 
 
 def affinity_evidence(plan: Plan, wildcards: Wildcards) -> list[str]:

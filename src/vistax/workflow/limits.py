@@ -3,11 +3,12 @@
 from vistax.classify.methods import require_room_for_match, require_small_enough
 from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
-from vistax.taxonomy.methods import METHODS
+from vistax.taxonomy.methods import MAX_DENSE, METHODS
 from vistax.taxonomy.phylip_setup import expected_seconds, require_phylip, rough_duration
 from vistax.workflow.plan import Plan
 
-REPLICATES = 30
+REPLICATES, MIN_REPLICATES = 30, 5
+SUPPORT_SECONDS, PHYLIP_SUPPORT_SECONDS = 180, 600  # that `replicates=auto` aims to stay within
 PHYLIP = ("fitch", "kitsch")
 
 
@@ -63,7 +64,7 @@ def require_method(plan: Plan, method: str, categories: int) -> None:
     if largest and categories > largest:
         raise UserError(
             f"The method {method} handles up to {largest:,} categories, and there are "
-            f"{categories:,}: set methods=spectral,random, which have no such limit."
+            f"{categories:,}: use upgma or spectral, which have no such limit."
         )
     if method == "given" and plan.settings.given_tree is None:
         raise UserError("The method given needs given_tree: a Newick file or a table of groups.")
@@ -76,7 +77,9 @@ def require_method(plan: Plan, method: str, categories: int) -> None:
 def tree_seconds(plan: Plan, method: str, categories: int) -> float:
     if method in PHYLIP:
         return expected_seconds(method, categories, **plan.values("phylip_global", "phylip_jumble"))
-    return 0.01 * categories + 3e-9 * categories**3 * (method == "nj")
+    each = {"upgma": 4e-4, "given": 4e-4, "random": 4e-4}.get(method, 2e-3)
+    dense = 4e-8 * categories**2 if method in ("upgma", "given") and categories <= MAX_DENSE else 0
+    return each * categories + dense + 3e-9 * categories**3 * (method == "nj")
 
 
 def replicates(plan: Plan, method: str) -> int:
@@ -85,7 +88,8 @@ def replicates(plan: Plan, method: str) -> int:
         return plan.settings.replicates
     if plan.settings.trials < 2 and plan.settings.affinity != "kernel":
         return 0  # every resample would be the same, and every branch would look certain
+    seconds = tree_seconds(plan, method, len(plan.settings.subset) or plan.categories)
     if method not in PHYLIP:
-        return REPLICATES
-    affordable = int(600 / tree_seconds(plan, method, len(plan.settings.subset) or plan.categories))
-    return min(REPLICATES, affordable) if affordable >= 5 else 0
+        return min(REPLICATES, max(MIN_REPLICATES, int(SUPPORT_SECONDS / seconds)))
+    affordable = int(PHYLIP_SUPPORT_SECONDS / seconds)
+    return min(REPLICATES, affordable) if affordable >= MIN_REPLICATES else 0

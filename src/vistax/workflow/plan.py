@@ -4,9 +4,12 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, cast
+
+import numpy as np
 
 from vistax.classify.methods import are_embeddings, pick_classifier
 from vistax.dataset.splits import TEST_SHARE
@@ -83,18 +86,19 @@ class Plan:
         if all(table.exists() for table in tables):
             self.say(summary(*map(read_table, tables)))
 
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return np.array(self.source.category_sizes)
+
     def training_images(self, ntrain: int | str) -> int:
         """At most."""
-        sizes = self.source.category_sizes
-        if ntrain == "all":
-            return sum(sizes)
-        return sum(min(size, int(ntrain)) for size in sizes)
+        return int(self._sizes.clip(0, None if ntrain == "all" else int(ntrain)).sum())
 
     def test_images(self) -> int:
         """At most."""
         share = TEST_SHARE if self.ntrain == "all" and not self.source.has_own_split else 1
-        sizes = (round(share * size) for size in self.source.category_sizes)
-        return sum(min(size, self._values["ntest"] or size) for size in sizes)
+        count = int(np.round(share * self._sizes).clip(0, self._values["ntest"]).sum())
+        return min(count, self.source.given_tests or count)
 
     def values(self, *keys: str | type) -> Uses:
         """The settings with these keys, and those of these slices."""

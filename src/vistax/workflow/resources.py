@@ -8,11 +8,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from vistax.classify.methods import CLASSIFIERS, MATCH_COPIES
+from vistax.classify.methods import CLASSIFIERS, MATCH_COPIES, MAX_UNREDUCED
 from vistax.classify.training_set import kind_of
 from vistax.features.methods import FEATURES
 from vistax.match.choice import chosen_parts
 from vistax.match.methods import MATCHES, columns
+from vistax.taxonomy.methods import MAX_DENSE
+from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS
 from vistax.workflow import inputs, limits, uses
 from vistax.workflow.plan import Plan, Wildcards
 
@@ -21,6 +23,10 @@ BASE_MINUTES = 5
 SLOW_NODE = 5  # how much slower than the measurements a node may be
 SECONDS_PER_THREAD = 10  # a job gets one more thread for each this many seconds of work
 MAX_THREADS = 8
+ROW_BYTES = 1200  # for each image of a list that a job has read
+SMALL_FILE = (
+    4000  # bytes; on smaller pictures Python itself takes the time, and threads do not help
+)
 
 
 class Need(NamedTuple):
@@ -46,6 +52,9 @@ class Sizes:
         self.width = kind_of(name).width(self.train, self.length, plan.settings.dimensions)
         self.data_bytes = 4 * self.train * self.width
         self.vector_bytes = 4 * self.length * (self.train + self.test)
+        self.list_bytes = ROW_BYTES * self.images
+        self.is_reduced = self.classifier.reads == "basis" and self.categories > MAX_UNREDUCED
+        self.has_small_files = 0 < sum(plan.source.shard_bytes) < SMALL_FILE * self.images
         self.model_bytes = 4 * self.width * self.categories
         self.patches = len(plan.settings.patch) * (plan.settings.max_side / plan.settings.step) ** 2
 
@@ -70,6 +79,8 @@ class Sizes:
     @property
     def table_bytes(self) -> int:
         """The size of the flat classifier's lookup tables. Short vectors get more knots each."""
+        if self.is_reduced:
+            return self.model_bytes
         knots = min(514 * self.tabulated, 2 * self.tabulated + 64 * max(self.tabulated, 2048))
         return 4 * self.categories * (knots + self.length - self.tabulated)
 
@@ -86,12 +97,16 @@ def _reading(s: Sizes) -> Need:
     images, volume = s.plan.source.shard_sizes[shard], s.plan.source.shard_bytes[shard]
     # A compressed picture unpacks to some 30 times its size, on each thread.
     unpacked = 30 * MAX_THREADS * volume / max(images, 1)
-    return Need(3000 * images + unpacked, images * 1.2e-6 * s.patches + 3e-8 * volume, True)
+    seconds = images * 1.2e-6 * s.patches + 3e-8 * volume
+    return Need(6000 * images + unpacked, seconds, not s.has_small_files)
 
 
 def _fitting(s: Sizes) -> Need:
     seconds = 4e-10 * s.train * s.width * (s.categories + 100) * s.classifier.effort
-    return Need(MATCH_COPIES * s.data_bytes + 8 * s.model_bytes, seconds, s.kernel)
+    if s.classifier.streams:
+        seconds = 4e-11 * s.width**2 * (s.train + 10 * s.categories + 30 * s.width)
+    held = 3e8 if s.classifier.streams else MATCH_COPIES * s.data_bytes
+    return Need(s.list_bytes + held + 8 * s.model_bytes, seconds, s.kernel)
 
 
 def _trial(s: Sizes) -> Need:
@@ -99,30 +114,49 @@ def _trial(s: Sizes) -> Need:
     whole = _fitting(s)
     share = min(1, kept / s.train)
     copied = s.data_bytes * share ** (2 if s.kernel else 1)
-    return Need(s.data_bytes + 2 * copied + 8 * s.model_bytes, whole.seconds * share)
+    held = 3e8 if s.classifier.streams else s.data_bytes + 2 * copied
+    return Need(s.list_bytes + held + 8 * s.model_bytes, whole.seconds * share)
 
 
 def _scoring(s: Sizes, tables: int, passes: int) -> Need:
-    seconds = passes * s.test * s.length * (s.categories + 100) * 2e-10 + 3e-8 * s.table_bytes
-    held = s.vector_bytes + tables * (s.table_bytes + s.model_bytes)
+    terms = s.width / 4 if s.is_reduced else s.length
+    seconds = passes * s.test * terms * (s.categories + 100) * 2e-10 + 3e-8 * s.table_bytes
+    held = s.list_bytes + s.kernel * s.vector_bytes + tables * (s.table_bytes + s.model_bytes)
     held += 8 * s.tabulated * s.train  # the training vectors' codes, if half of the bins are empty
     if s.by_support_vectors:
         seconds += passes * s.test * s.train * s.pair_seconds
         held += 2 * tables * 4 * s.length * s.train  # each classifier copies its own
-    return Need(held + 1e5 * s.length + 16_000 * s.categories, seconds)
+    return Need(held + 1e5 * s.length + 16_000 * s.categories, seconds + 1e-4 * s.images)
+
+
+def _evidence_bytes(s: Sizes) -> float:
+    if s.settings.affinity == "kernel":
+        return s.list_bytes + s.data_bytes + 40 * s.categories**2
+    if s.categories > MAX_FOR_TRIALS:
+        return 2 * s.list_bytes + 1e4 * s.categories
+    return s.list_bytes + 3e4 * s.categories * s.settings.trials
+
+
+def _cascade(s: Sizes) -> Need:
+    """It holds the test vectors, and tables that are never reduced."""
+    depth, unreduced = s.settings.depth, 4 * s.length * s.categories * s.is_reduced
+    need = _scoring(s, 1 + depth, depth * (len(s.settings.leakage) + 1))
+    return need._replace(bytes=need.bytes + 4 * s.length * s.test + (1 + depth) * unreduced)
 
 
 def _trees(s: Sizes, count: int) -> Need:
     seconds = limits.tree_seconds(s.plan, s.wildcards.method, s.categories)
     if s.settings.reestimate:
         seconds += 2 * s.settings.trials * _trial(s).seconds
-    dense = 80 * min(s.categories, 10_000) ** 2
-    return Need(dense + s.settings.reestimate * _trial(s).bytes, count * seconds)
+    dense = 80 * s.categories**2 if s.categories <= MAX_DENSE else 2e4 * s.categories
+    return Need(
+        dense + ROW_BYTES * s.train + s.settings.reestimate * _trial(s).bytes, count * seconds
+    )
 
 
 NEEDS: dict[str, Callable[[Sizes], Need]] = {
-    "table": lambda s: Need(3000 * s.images + 1e5 * s.categories, 1e-4 * s.images),
-    "twins": lambda s: Need(8000 * s.images + 1e5 * s.categories, 1e-3 * s.images, True),
+    "table": lambda s: Need(2 * s.list_bytes + 1e4 * s.categories, 1e-4 * s.images),
+    "twins": lambda s: Need(2.5 * s.list_bytes + 1e8, 1e-3 * s.images, True),
     "download": lambda s: Need(0, 2000),
     "reading": _reading,
     "match_block": lambda s: Need(
@@ -135,21 +169,16 @@ NEEDS: dict[str, Callable[[Sizes], Need]] = {
         s.vector_bytes + 8 * s.train * s.test, s.train * s.test * s.pair_seconds, True
     ),
     "basis": lambda s: Need(
-        s.vector_bytes + 32 * s.length * s.settings.dimensions,
-        3e-10 * s.train * s.length * s.settings.dimensions,
+        s.list_bytes + 32 * s.length * (s.settings.dimensions + 1024),
+        3e-11 * (s.train + 10 * min(s.train, 30_000)) * s.length * s.settings.dimensions,
     ),
     "fitting": _fitting,
     "trial": _trial,
-    "affinity": lambda s: Need(
-        3e4 * s.categories * s.settings.trials + (s.settings.affinity == "kernel") * s.data_bytes,
-        1e-3 * s.categories * s.settings.trials,
-    ),
+    "affinity": lambda s: Need(_evidence_bytes(s), 1e-3 * s.categories * s.settings.trials),
     "groups": lambda s: _trees(s, 1),
     "taxonomy": lambda s: _trees(s, 1 + limits.replicates(s.plan, s.wildcards.method)),
     "scoring": lambda s: _scoring(s, 1, 1),
-    "cascade": lambda s: _scoring(
-        s, 1 + s.settings.depth, s.settings.depth * (len(s.settings.leakage) + 1)
-    ),
+    "cascade": _cascade,
     "picture": lambda s: Need(4e8 + 3e5 * s.categories, 0.05 * s.categories),
 }
 

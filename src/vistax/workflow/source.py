@@ -1,8 +1,9 @@
 """The collection as the DAG sees it before any job has run."""
 
+import gc
 import os
 from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
@@ -14,15 +15,8 @@ from vistax.features.options import VectorSource
 from vistax.images import demo_categories
 from vistax.images.entry import Entry
 from vistax.images.folders import folder_lineages
-from vistax.images.survey import (
-    ReadingSettings,
-    Selection,
-    ShardCount,
-    check_names,
-    count_shards,
-    shard_of,
-    survey,
-)
+from vistax.images.sharing import ShardCount, count_shards, shard_of
+from vistax.images.survey import ReadingSettings, Selection, check_names, survey
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import lineages_as_newick
 from vistax.workflow.corrected_source import (
@@ -48,8 +42,9 @@ class Source:
     category_sizes: list[int]  # an upper bound: some files may yet prove unreadable
     names: list[str] | None  # None before a download
     files: dict[str, str] = field(default_factory=dict)  # the user's other files, by setting
+    listings: list[str] = field(default_factory=list)  # by shard, the file that lists its images
     has_images: bool = True  # False where the rows of the user's vectors stand in for them
-    has_own_split: bool = False
+    given_tests: int = 0  # images in the test part of the collection's own split
     clutter: list[str] = field(default_factory=list)  # the categories that are set aside as such
     vector_file: VectorSource | None = None
     features: dict[str, str] = field(default_factory=dict)  # each one's name, by what was typed
@@ -57,6 +52,10 @@ class Source:
     unread: list[str] = field(default_factory=list)  # the excluded categories that are not screened
     decisions: str = ""  # a digest of the corrections
     originals: list[str] = field(default_factory=list)  # those of `files` that a copy stands in for
+
+    @property
+    def has_own_split(self) -> bool:
+        return self.given_tests > 0
 
     def user_files(self) -> list[str]:
         vectors = [self.vector_file["path"], self.vector_file["labels"]] if self.vector_file else []
@@ -66,7 +65,13 @@ class Source:
 
 
 def find_source(settings: Settings, typed_in: str, first_process: bool) -> Source:
-    return Source(**noted(repr(settings), first_process, lambda: asdict(_find(settings, typed_in))))
+    gc.disable()  # or a large collection's entries would be searched for garbage again and again
+    try:
+        return Source(
+            **noted(repr(settings), first_process, lambda: vars(_find(settings, typed_in)))
+        )
+    finally:
+        gc.enable()
 
 
 def _find(settings: Settings, typed_in: str) -> Source:
@@ -129,7 +134,8 @@ def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -
         if corrections.decisions:
             counts = corrected_counts(corrections, found.entries, root_of(path), settings)
         source = _given_source(path, title, *shards, counts, settings)
-        return replace(source, clutter=found.clutter)
+        listings = [saved(text, ".json") for text in found.listings]
+        return replace(source, clutter=found.clutter, listings=listings)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
@@ -185,14 +191,14 @@ def _given_source(
     kept = _large_enough(counts, settings)
     sizes = [sum(roles.values()) for roles in kept.values()]
     source = Source(path, title, False, digests, shard_sizes, shard_bytes, sizes, sorted(kept))
-    return replace(source, has_own_split=any("test" in roles for roles in counts.values()))
+    return replace(source, given_tests=sum(roles.get("test", 0) for roles in counts.values()))
 
 
 def _made_by_rule(
     path: str, title: str, sizes: list[int], names: list[str] | None, shards: ShardCount
 ) -> Source:
     """For images that a rule has yet to draw or download."""
-    count = count_shards(shards, len(sizes), sum(sizes))
+    count = count_shards(shards, sum(sizes))
     share = sum(sizes) // count + 1
     return Source(path, title, True, [""] * count, [share] * count, [0] * count, sizes, names)
 

@@ -13,7 +13,8 @@ from vistax.errors import UserError
 from vistax.features.combination import parts_of
 from vistax.features.methods import FEATURES, Combination, learners_from_labels, members, single
 from vistax.figures.catalogue import FIGURES
-from vistax.images.survey import ReadingSettings, shard_of
+from vistax.images.sharing import shard_of
+from vistax.images.survey import ReadingSettings
 from vistax.match.choice import chosen_parts
 from vistax.match.methods import MATCHES, Parts
 from vistax.taxonomy.methods import METHODS
@@ -24,6 +25,8 @@ from vistax.workflow.plan import Part, Plan, Uses, Wildcards
 
 def shard(plan: Plan, wildcards: Wildcards) -> Uses:
     number, count = int(wildcards.shard), len(plan.source.digests)
+    if plan.source.listings:
+        return {"listing": plan.source.listings[number], "files": plan.source.digests[number]}
     # An excluded category concerns its own shard alone.
     exclude = sorted(name for name in plan.source.unread if shard_of(name, count) == number)
     files = {"source": plan.source.path, "files": plan.source.digests[number], "exclude": exclude}

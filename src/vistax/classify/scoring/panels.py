@@ -45,7 +45,7 @@ class Panels:
     def group_scores(
         self, codes: Codes | np.ndarray, images: np.ndarray, groups: np.ndarray
     ) -> np.ndarray:
-        order, runs = _sort(groups, len(self.edges) - 1)
+        order, runs = sort_by_group(groups, len(self.edges) - 1)
         sums = np.zeros((len(images), -(-self.widest // WIDTH) * WIDTH), np.float32)
         layout = self.table, self.height, self.edges, self.bias
         if isinstance(codes, Codes):
@@ -70,7 +70,7 @@ def _fill(
 
 
 @njit(cache=True, nogil=True)
-def _sort(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def sort_by_group(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """A counting sort: the order, and (count + 1,) where each group begins in it."""
     runs = np.zeros(count + 2, np.int64)
     for group in groups:

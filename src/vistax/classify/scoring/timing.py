@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from vistax.arrays import Rows
 from vistax.classify.model import BATCH, batches
 from vistax.progress import tracked
 from vistax.seeds import generator
@@ -24,14 +25,12 @@ def timed(
     return list(zip(results, speeds(contenders, vectors), strict=True))
 
 
-def shuffled_sample(vectors: np.ndarray, count: int) -> np.ndarray:
+def shuffled_sample(vectors: Rows, count: int) -> np.ndarray:
     """Up to `count` of the vectors. In order of category, a batch would visit less of a tree."""
     return vectors[generator("timing").permutation(len(vectors))[:count]]
 
 
-def speeds(
-    contenders: Sequence[Callable[[np.ndarray], object]], vectors: np.ndarray
-) -> list[float]:
+def speeds(contenders: Sequence[Callable[[np.ndarray], object]], vectors: Rows) -> list[float]:
     """Each contender's images per second, from its best time on each batch of a sample.
 
     Contenders take turns batch by batch, so that a busy spell on the machine slows them alike.

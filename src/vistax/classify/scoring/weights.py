@@ -22,7 +22,9 @@ def engine(axes: np.ndarray | None, settings: EngineSettings) -> Engine:
 
 
 def folded(axes: np.ndarray | None, model: Model) -> np.ndarray:
-    return model.coef if axes is None else axes @ model.coef
+    if axes is None:
+        return model.coef if model.reduction is None else model.reduction @ model.coef
+    return model.points(axes) @ model.coef
 
 
 class SummedVectors(Dense):

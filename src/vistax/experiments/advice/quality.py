@@ -15,7 +15,7 @@ def overview(run: Run) -> list[str]:
         f"{learned_from(categories, learned, run.sizes.total())} A category has {sizes}.",
     ]
     if run.scores.tested:
-        _, low, high = run.scores.estimate(run.scores.tested)
+        _, low, high = (run.search_share * each for each in run.scores.estimate(run.scores.tested))
         lines.insert(
             1,
             f"With that many images to judge by, the true figure is likely to lie between "
@@ -41,7 +41,13 @@ def method(run: Run) -> list[str]:
             "The saved model learned from every image. To measure it, the images were held out in "
             "turn, a fifth at a time, and answered by a model that learned from the rest."
         ]
-        if run.measured["strategy"] != "flat":
+        if run.search_share < 1:
+            lines.append(
+                "Those answers come from trying every category. On a sample of the images, the "
+                f"model's search kept {run.search_share:.1%} of their accuracy, and the overall "
+                "accuracy above allows for that."
+            )
+        elif run.measured["strategy"] != "flat":
             lines.append(
                 "Those same answers chose how the model searches its categories, which flatters "
                 "the figure slightly."

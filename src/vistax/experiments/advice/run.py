@@ -51,6 +51,7 @@ class Run:
         self._take_stock(read_table(tables["images"]))
         self.lost = self._lost_categories(screened)
         (self.measured,) = read_table(tables["model_accuracy"])
+        self.search_share = float(self.measured["search_share"])
         self.reliability = read_table(tables["reliability"])
         self.scores = Scorecard(read_table(tables["model_predictions"]))
 

@@ -33,4 +33,4 @@ def judging(s: Sizes) -> Need:
     s = Sizes(s.plan, vars(audited_run(s.plan)))
     fitting, width = NEEDS["fitting"](s), 1 if s.kernel else s.width
     seconds = 5 + fitting.seconds + s.train * (2e-4 + 4e-7 * width)
-    return Need(fitting.bytes + 2e8 + 6000 * s.train, seconds)
+    return Need(fitting.bytes + 2e8 + 2000 * s.train, seconds)

@@ -11,7 +11,7 @@ from vistax.model.sizes import FULL_SIDE
 from vistax.workflow import inputs, uses
 from vistax.workflow.paths import RUN
 from vistax.workflow.plan import Plan, Uses, Wildcards
-from vistax.workflow.resources import NEEDS, Need, Sizes
+from vistax.workflow.resources import NEEDS, ROW_BYTES, Need, Sizes
 
 NETWORK_BYTES = 1e9, 4e9  # with torch itself: the default encoder, and room for a large one
 NETWORK_SECONDS = 0.25, 4.0  # per image, likewise
@@ -21,6 +21,13 @@ SLOWER = {"lab_spm": 3, "lda_sift": 6}  # to describe than spm
 def encoder_file(plan: Plan, wildcards: Wildcards) -> list[str]:
     pretrained = single(wildcards.features).pretrained
     return [f"resources/encoders/{wildcards.features}.json"] if pretrained else []
+
+
+def to_encode(plan: Plan, wildcards: Wildcards) -> inputs.Named:
+    if encoded := inputs.encoded_shards(plan, wildcards):
+        return {"encoded": encoded}
+    vocabulary = f"{RUN.format(**wildcards)}/vocabulary.npz"
+    return {"vocabulary": vocabulary, "shards": inputs.descriptors(plan, [wildcards.features])}
 
 
 def member_vocabularies(plan: Plan, wildcards: Wildcards) -> list[str]:
@@ -74,23 +81,30 @@ def learning(s: Sizes) -> Need:
         held = (
             30 * s.settings.fragment_side**2 if s.wildcards.features == "wavelets" else candidates
         )
-        return Need(3000 * s.images + 3e8 + 4000 * held, 30 + 2e-3 * candidates)
+        return Need(s.list_bytes + 3e8 + 4000 * held, 30 + 2e-3 * candidates)
     if s.wildcards.features == "lda_sift":
-        return Need(3000 * s.images + 8e8, 30)
+        return Need(s.list_bytes + 8e8, 30)
     words = _words(s)
-    return Need(3000 * s.images + 1e6 * words, words**2 / 8e3)
+    return Need(s.list_bytes + 1e6 * words, words**2 / 8e3)
 
 
 def encoding(s: Sizes) -> Need:
     images = {"train": s.train, "test": s.test, "all": s.images}[s.wildcards.part]
-    words = _words(s)
+    return _encoding(s, images)._replace(bytes=s.list_bytes)
+
+
+def encoding_shard(s: Sizes) -> Need:
+    return _encoding(s, s.plan.source.shard_sizes[int(s.wildcards.shard)])
+
+
+def _encoding(s: Sizes, images: int) -> Need:
     ready = s.wildcards.features == "precomputed" or single(s.wildcards.features).pretrained
-    seconds = 2e-4 if ready else s.patches * (5e-7 + words * 7e-9)
-    return Need(3000 * s.images, images * seconds, not ready)
+    seconds = 2e-4 if ready else s.patches * (5e-7 + _words(s) * 7e-9)
+    return Need(ROW_BYTES * images, images * seconds, not (ready or s.has_small_files))
 
 
 def copying(s: Sizes) -> Need:
-    return Need(3000 * s.images + 8192 * s.length, 1e-8 * s.images * s.length)
+    return Need(s.list_bytes + 8192 * s.length, 1e-8 * s.images * s.length)
 
 
 def _words(s: Sizes) -> int:

@@ -42,7 +42,7 @@ def keep(plan: Plan, wildcards: Wildcards) -> Uses:
 def _held_out(plan: Plan) -> inputs.Named:
     faster = "sizes" if _has_sizes(plan) else "search" if _may_search(plan) else None
     return {
-        "vectors": plan.model.path(f"{RUN}/vectors/train.npy"),
+        "vectors": inputs.training_vectors(plan, plan.model),
         "held_out": plan.model.path(f"{FIT}/held_out.npz"),
         "fold_affinities": plan.model.path(f"{FIT}/fold_affinities.npz"),
         "search": [plan.model.path(f"{FIT}/{faster}.npz")] if faster else [],
@@ -50,7 +50,7 @@ def _held_out(plan: Plan) -> inputs.Named:
 
 
 def steps(plan: Plan, wildcards: Wildcards) -> inputs.Named:
-    run = plan.model.but(method=plan.settings.model_tree(plan.categories))
+    run = plan.model.but(method=plan.settings.model_tree())
     files: inputs.Named = {
         "vocabulary": run.path(f"{RUN}/vocabulary.npz"),
         "flat": run.path(f"{FIT}/flat.npz"),
@@ -64,9 +64,14 @@ def steps(plan: Plan, wildcards: Wildcards) -> inputs.Named:
 def evidence(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     """The test images, unless the model has learned from every image."""
     run = plan.model
-    test: inputs.Named = {"test": run.path(TEST), "vectors": run.path(f"{RUN}/vectors/test.npy")}
-    test["small"] = small_descriptors(plan, run) if _has_sizes(plan) else []
-    return {"train": run.path(TRAIN)} | (_held_out(plan) if run.split == "none" else test)
+    if run.split == "none":
+        return {"train": run.path(TRAIN)} | _held_out(plan)
+    return {
+        "train": run.path(TRAIN),
+        "test": run.path(TEST),
+        "vectors": inputs.test_vectors(plan, run),
+        "small": small_descriptors(plan, run) if _has_sizes(plan) else [],
+    }
 
 
 def model(plan: Plan, wildcards: Wildcards) -> Uses:
@@ -84,14 +89,14 @@ def feature_code(plan: Plan, wildcards: Wildcards) -> Uses:
 
 
 def fold_trees(plan: Plan, wildcards: Wildcards) -> Uses:
-    method = plan.settings.model_tree(plan.categories)
+    method = plan.settings.model_tree()
     found = uses.method(plan, plan.model.but(method=method))
     return found | {"method": method, "modules": [*found["modules"], METHODS["upgma"].module]}
 
 
 def cross_validating(s: Sizes) -> Need:
     fitting = NEEDS["fitting"](s)
-    scoring = 1e-10 * s.train * s.width * s.categories
+    scoring = (1e-11 if s.is_reduced else 1e-10) * s.train * s.width * s.categories
     return Need(fitting.bytes + 1000 * s.train, 5 * fitting.seconds + scoring, fitting.parallel)
 
 
@@ -102,10 +107,13 @@ def sizing(s: Sizes) -> Need:
 
 def tuning(s: Sizes) -> Need:
     fitting, scoring = NEEDS["fitting"](s), NEEDS["scoring"](s)
-    held = fitting.bytes + scoring.bytes + 2 * s.table_bytes + 8 * s.model_bytes
+    if s.is_reduced:
+        return Need(fitting.bytes + 3e4 * s.categories, 60 + 4 * fitting.seconds)
+    held = fitting.bytes + scoring.bytes - s.list_bytes + 2 * s.table_bytes + 8 * s.model_bytes
     return Need(held + 1e4 * s.categories, 60 + 12 * fitting.seconds + 40 * scoring.seconds)
 
 
 def timing(s: Sizes) -> Need:
     scoring = NEEDS["scoring"](s)
-    return Need(scoring.bytes + 3 * s.table_bytes + 3e3 * s.categories, 60 + 100 * scoring.seconds)
+    passes = 5 if s.is_reduced else 100
+    return Need(scoring.bytes + 3 * s.table_bytes + 300 * s.train, 60 + passes * scoring.seconds)

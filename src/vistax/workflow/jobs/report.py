@@ -45,15 +45,15 @@ def _figures(plan: Plan) -> list[str]:
 
 
 def _method(plan: Plan) -> str:
-    return plan.settings.report_taxonomy or plan.settings.model_tree(plan.categories)
+    return plan.settings.report_taxonomy or plan.settings.model_tree()
 
 
 def _is_models_tree(plan: Plan) -> bool:
-    return not plan.settings.subset and _method(plan) == plan.settings.model_tree(plan.categories)
+    return not plan.settings.subset and _method(plan) == plan.settings.model_tree()
 
 
 def models_tree(plan: Plan, wildcards: Wildcards) -> str:
-    method = plan.settings.model_tree(plan.categories)
+    method = plan.settings.model_tree()
     return plan.model.but(method=method).path(f"{TREE}/groups.nwk")
 
 
@@ -101,7 +101,7 @@ def contents(plan: Plan, wildcards: Wildcards) -> Uses:
 
 
 def writing(s: Sizes) -> Need:
-    return Need(4e8 + 3000 * s.images + 1e4 * s.categories, 2 + 5e-5 * s.images)
+    return Need(4e8 + 2.2 * s.list_bytes + 1e4 * s.categories, 2 + 5e-5 * s.images)
 
 
 def caption(plan: Plan, wildcards: Wildcards) -> Uses:

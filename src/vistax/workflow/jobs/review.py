@@ -40,4 +40,4 @@ def drawing(s: Sizes) -> Need:
     # A compressed picture unpacks to some 30 times its size, on each thread.
     reading = 30 * MAX_THREADS * file_bytes if pictures else own_file(s).bytes
     seconds = 1e-4 * s.images + pictures * (0.01 + 3e-8 * file_bytes)
-    return Need(reading + 4000 * s.images + 1e5 * pictures, seconds, True)
+    return Need(reading + 2.2 * s.list_bytes + 1e5 * pictures, seconds, True)

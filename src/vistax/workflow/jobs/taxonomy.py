@@ -1,7 +1,6 @@
 """The inputs and settings of the rules under results/taxonomy/, which show the model's run."""
 
 from vistax.errors import UserError
-from vistax.taxonomy.methods import METHODS
 from vistax.workflow import inputs, limits, uses
 from vistax.workflow.paths import FIT, TREE
 from vistax.workflow.plan import Plan, Uses, Wildcards
@@ -38,8 +37,7 @@ def building(plan: Plan, wildcards: Wildcards) -> Uses:
     if method in limits.PHYLIP:
         plan.say(f"Support for {method} takes {count} more trees (the setting replicates).")
     # A given tree is the same every time, so its groups are looked for in learned trees.
-    learned = "upgma" if shown(plan) <= (METHODS["upgma"].largest or 0) else "spectral"
-    judge = learned if method == "given" else method
+    judge = "upgma" if method == "given" else method
     own, other = (uses.method(plan, plan.model.but(method=name)) for name in (method, judge))
     found = own | other | uses.affinity(plan, wildcards) | plan.values("subset")
     return found | {
@@ -72,11 +70,11 @@ def reference(plan: Plan, wildcards: Wildcards) -> Uses:
 def drawing(s: Sizes) -> Need:
     """For a tree's picture or page. The kernel's affinities alone are dense."""
     dense_pairs = (s.settings.affinity == "kernel") * s.categories**2
-    held = 4e8 + 3000 * s.images + 4e4 * s.categories + 120 * dense_pairs
+    held = 4e8 + s.list_bytes + 4e4 * s.categories + 120 * dense_pairs
     return Need(held, 20 + 0.02 * s.categories + 1e-6 * dense_pairs)
 
 
 def dense(s: Sizes) -> Need:
     """For a job that holds a value, or its text, for every pair of categories."""
     count = min(shown(s.plan), MAX_DISTANCES)
-    return Need(3000 * s.images + 80 * count**2, 0.05 * count + 2e-6 * count**2)
+    return Need(s.list_bytes + 80 * count**2, 0.05 * count + 2e-6 * count**2)

@@ -135,7 +135,7 @@ def _remove(paths: Iterable[Path]) -> None:
 
 def start(task_file: str, log_file: str, threads: str) -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))  # before the script imports NumPy
-    gc.set_threshold(5000)  # imports make many objects that are never garbage
+    gc.set_threshold(50_000)  # imports make many objects that are never garbage
 
     def main(job: Job) -> None:
         path = ROOT / "scripts" / f"{job.script}.py"

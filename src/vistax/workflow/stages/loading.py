@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vistax.arrays import map_rows, read_archive
+from vistax.arrays import RowFiles, Rows, map_rows, read_archive
 from vistax.classify.model import Engine, Model
-from vistax.classify.training_set import TrainingSet, kind_of, make_engine
+from vistax.classify.training_set import OnBasis, TrainingSet, kind_of, make_engine
 from vistax.dataset.labelled import Dataset
 from vistax.dataset.splits import FITTED_TO_LABELS
+from vistax.features.vector_shards import ShardedVectors
 from vistax.workflow.stages.job import Job
 
 
@@ -26,15 +27,24 @@ def training(job: Job) -> TrainingSet:
     images = training_images(job)
     if job.settings["fitted"] == FITTED_TO_LABELS:
         images = images.with_role(FITTED_TO_LABELS)
-    arrays = map_rows(job.input.data), map_rows(job.input.scoring)
-    return kind_of(job.settings["classifier"])(
-        images, *arrays, job.settings, job.threads, split(job)
-    )
+    kind = kind_of(job.settings["classifier"])
+    data = RowFiles(job.input.data) if kind is OnBasis else map_rows(job.input.data)
+    return kind(images, data, map_rows(job.input.scoring), job.settings, job.threads, split(job))
+
+
+def vectors(job: Job, images: Dataset) -> Rows:
+    """From `inputs.training_vectors` or `inputs.test_vectors`. They are read as they are used."""
+    files = job.input.vectors
+    return RowFiles(*files) if files[0].endswith(".npy") else ShardedVectors(files, images.paths)
+
+
+def test_images(job: Job) -> Dataset:
+    return training_images(job).read_test(job.input.test)
 
 
 def testing(job: Job) -> Testing:
     """From the inputs of `inputs.testing`."""
-    return Testing(training_images(job).read_test(job.input.test), np.load(job.input.vectors))
+    return Testing(test_images(job), np.load(job.input.vectors))
 
 
 def split(job: Job) -> int:

@@ -51,6 +51,7 @@ class StageSettings(
     fitted: str  # the role of the rows that the features were fitted to, if they learn at all
     is_models_tree: bool  # of the tree that the report shows
     judge: str  # the method whose resampled trees give support
+    listing: str  # the file that lists a shard's images
     method: str
     relation: str
     side: int  # of the pictures that a network sees

@@ -1,12 +1,8 @@
 """The twins among a job's screened files."""
 
-from itertools import chain, compress
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import numpy as np
 
-from vistax.arrays import map_rows
+from vistax.arrays import ChosenRows, RowFiles
 from vistax.dataset.corrections import Screened
 from vistax.dataset.twins import Twins, among_pictures, among_vectors
 from vistax.workflow.stages.correcting import read_screened
@@ -26,14 +22,7 @@ def screened_twins(job: Job) -> tuple[Screened, Twins]:
         vectors = open_vectors(file["path"]).vectors()[numbers]
         points = feature_map(vectors, file["parts"]) if min_match else vectors
         return screened, among_vectors(points, min_match, job.threads)
-    # Joined on disk: the fingerprints of a million images are 4 GB.
-    shards = list(map(map_rows, job.input.fingerprints))
     pairs = zip(screened.rows, rows, strict=True)
     stays = [not after["reason"] for before, after in pairs if not before["reason"]]
-    with TemporaryDirectory(dir=Path(job.input.fingerprints[0]).parent, prefix=".") as folder:
-        joined = Path(folder, "joined")
-        with joined.open("wb") as written:
-            written.writelines(each.data for each in compress(chain(*shards), stays))
-        shape = sum(stays), *shards[0].shape[1:]
-        fingerprints = np.memmap(joined, np.uint8, "r", shape=shape) if shape[0] else shards[0][:0]
-        return screened, among_pictures(fingerprints, min_match, job.threads)
+    fingerprints = ChosenRows(RowFiles(*job.input.fingerprints), np.flatnonzero(stays))
+    return screened, among_pictures(fingerprints, min_match, job.threads)
