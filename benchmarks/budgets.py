@@ -3,13 +3,13 @@
 With --against, their CPU time beside that of another version of vistax.
 """
 
-import re
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import print_table, snakemake, started, use_two_cores
+from job_logs import largest_job
 
 from vistax.tables import read_table
 
@@ -22,11 +22,7 @@ def measure(folder, cores, **config):
     start = time.monotonic()
     cpu = snakemake(folder, TARGET, cores=cores, **config)
     wall = time.monotonic() - start
-    megabytes, job = max(
-        (int(found), log.stem)
-        for log in folder.glob("logs/**/*.log")
-        for found in re.findall(r"(\d+) MB at most", log.read_text())
-    )
+    megabytes, job = largest_job(folder)
     stored = sum(file.stat().st_size for file in folder.glob("results/descriptors/**/*.npz"))
     each = stored / 1e6 / len(read_table(folder / "results/images.tsv"))
     return [f"{wall:.0f}", f"{cpu:.0f}", f"{megabytes:,} (`{job}`)", f"{each:.3f}"]

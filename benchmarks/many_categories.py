@@ -1,4 +1,7 @@
-"""The search on 1,000 to 100,000 synthetic categories, against BLAS, faiss and napkinXC."""
+"""The search on 1,000 and 10,000 synthetic categories, against BLAS, faiss and napkinXC.
+
+BENCH_CASES=5 gives 100,000.
+"""
 
 import os
 import resource
@@ -22,7 +25,7 @@ MOST_FOR_NAPKIN = 1000  # categories; at 10,000, each of its settings takes minu
 
 def main(bench):
     rows, races = [], []
-    for levels in map(int, os.environ.get("BENCH_CASES", "3 4 5").split()):
+    for levels in map(int, os.environ.get("BENCH_CASES", "3 4").split()):
         training, labels, test, truth = hierarchy(levels, NTRAIN, TESTS)
         seconds, fitted = timed(TaxonomyClassifier("lda").fit, training, labels)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
@@ -31,7 +34,7 @@ def main(bench):
         flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
         tally = Tally(flat.engine, count)
         found = Search(flat, saved.searches.indexes[option.index_number]).classify(
-            test, option.min_probability, tally
+            test, option.limit, tally
         )
         by_flat, right = (accuracy(truth, f.best) for f in (flat.classify(test), found))
         rows.append(
@@ -46,7 +49,10 @@ def main(bench):
             ]
         )
 
-        weights, bias = flat.engine.weights(saved.flat), saved.flat.bias
+        weights, bias = (
+            make_engine(saved.scoring, saved.settings).weights(saved.flat),
+            saved.flat.bias,
+        )
         peers = [blas(weights, bias), faiss_indexes(weights, bias, training, labels)]
         if count <= MOST_FOR_NAPKIN:
             peers.append(napkin(training, labels, lambda vectors: vectors, test[:TIMED]))

@@ -33,6 +33,8 @@ BENCHMARKS = {
     "review_page": Benchmark("The review page of 2,000 suspects"),
     "review_loop": Benchmark("What reviewing gains"),
     "search": Benchmark("The search against flat and its peers", demo=False),
+    "glyphs": Benchmark("20,902 real categories", demo=False),
+    "million": Benchmark("A million images", demo=False),
     "many_categories": Benchmark("The search on synthetic categories"),
     "features": Benchmark("Every feature, match and classifier", demo=False),
     "encoder_speed": Benchmark("DINOv2 against a plain transformers loop"),

@@ -14,10 +14,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from job_logs import END, START
 from PIL import Image, ImageOps
 
-START = re.compile(r"\S+ \S+ (\w+)")
-END = re.compile(r"with ([\d.]+) s of CPU and (\d+) MB")
 REQUEST = re.compile(r"^ +log: (\S+)$.*?^ +resources: ([^\n]*)", re.MULTILINE | re.DOTALL)
 
 

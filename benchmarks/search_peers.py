@@ -12,8 +12,8 @@ from harness import timed
 from napkinxc.models import PLT
 from scipy import sparse
 
-from vistax.classify.lda import Moments
 from vistax.classify.metrics import accuracy
+from vistax.classify.moments import Moments
 
 faiss.omp_set_num_threads(1)
 # Arity, categories in a leaf, and penalty. The first is napkinXC's default.
@@ -91,6 +91,36 @@ def faiss_indexes(weights, bias, training, labels, prepare=np.asarray):
         index.add(points)
         for setting in settings:
             yield "faiss", f"{kind} {setting}", partial(answers, index=index, setting=setting)
+
+
+def product_codes(means, bias):
+    """For LDA, whose weights are the categories' means along its discriminant axes: faiss's 4-bit
+    product codes of the first axes, and then exact distances to the best 16."""
+    centre = -np.linalg.lstsq(means.T, bias + 0.5 * (means**2).sum(axis=0))[0].astype(np.float32)
+    table = np.ascontiguousarray(means.T)
+
+    def answers(points, index, probes):
+        if probes:
+            faiss.extract_index_ivf(index).nprobe = probes
+        points = points - centre
+        listed = index.search(np.ascontiguousarray(points[:, : index.d]), 16)[1].clip(0)
+        distances = np.empty(listed.shape, np.float32)
+        arrays = map(faiss.swig_ptr, (distances, points, table, listed))
+        faiss.fvec_L2sqr_by_idx(*arrays, table.shape[1], *listed.shape)
+        return listed[np.arange(len(listed)), distances.argmin(axis=1)]
+
+    lists = round(len(table) ** 0.5)
+    for name, kind, axes in [
+        ("faiss, the recipe", "", 48),
+        ("faiss, inverted", f"IVF{lists},", 64),
+    ]:
+        factory = f"RR{axes},{kind}PQ{axes // 2}x4fs"
+        index = faiss.index_factory(axes, factory)
+        index.train(first := np.ascontiguousarray(table[:, :axes]))
+        index.add(first)
+        for probes in (8, 12, 16, 24, 32) if kind else (None,):
+            setting = f"`{factory}`, best 16" + (f", nprobe={probes}" if kind else "")
+            yield name, setting, partial(answers, index=index, probes=probes)
 
 
 def napkin(training, labels, prepare, test):

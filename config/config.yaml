@@ -249,7 +249,7 @@ phylip_subreplicates: false
 # ---- The taxonomy ----
 
 # How many further trees are built from resampled trials, to measure each group's support. `auto` is
-# 30, and fewer where PHYLIP would need over ten minutes for them.
+# 30, and fewer where they would take over three minutes, or ten with PHYLIP.
 replicates: auto
 
 # A table of categories and their known groups, against which `results/taxonomy/agreement.tsv`
@@ -273,7 +273,7 @@ leakage: [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
 keep: 0.99
 
 # The method of the one taxonomy that the model's answers, `--taxonomy` and the report use. Unset:
-# `given` if there is a `given_tree`, else `upgma`, or `spectral` for large collections.
+# `given` if there is a `given_tree`, else `upgma`.
 search_tree: null
 
 # ---- Experiments and the report ----

@@ -50,6 +50,7 @@ class MadeUpRun:
         right = [row["predicted"] == row["category"] for row in self.predictions]
         measured = {
             "strategy": "flat",
+            "search_share": 1,
             "accuracy": sum(right) / len(right) if right else None,
             "tested_images": len(right),
             "measured_on": "test images",

@@ -1,8 +1,10 @@
 """Synthetic histograms with a known structure, and direct formulas to check the library with."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from vistax.dataset.labelled import Dataset
+from vistax.taxonomy.upgma import from_distances
 
 SVM = {"svm_c": 10.0, "branch_c": 3.0, "train_fraction": 1.0, "strip": 1e-4}
 
@@ -20,6 +22,11 @@ def dataset(labels, groups=None):
             for k, (label, group) in enumerate(zip(labels, groups, strict=True))
         ]
     )
+
+
+def tree_of(points, names):
+    """By average linkage on the distances between the points."""
+    return from_distances(cdist(points, points), names, np.random.default_rng(0))
 
 
 def histograms(categories, each, draw=0, length=150, count=120):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from planted import tree_of
 from scipy.special import softmax
 from scipy.stats import kstest
 
@@ -20,7 +21,6 @@ from vistax.model.probabilities import Softmax, fit_softmax
 from vistax.model.promise import Promise, answer_nodes
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
-from vistax.taxonomy.kmeans import kmeans_tree
 
 
 @cache
@@ -108,7 +108,7 @@ def test_a_temperature_is_recovered():
 @given(st.integers(2, 40), st.integers(1, 6), st.floats(0, 1), st.integers(0, 99))
 def test_the_answer_is_the_first_node_up_the_tree_that_passes(count, top, threshold, seed):
     rng = np.random.default_rng(seed)
-    tree = kmeans_tree(rng.normal(size=(count, 2)), list(map(str, range(count))), 2, rng)
+    tree = tree_of(rng.normal(size=(count, 2)), list(map(str, range(count))))
     probabilities = Softmax(2, 2, -1).probabilities(
         Candidates.of(rng.normal(size=(9, count)), top), count
     )

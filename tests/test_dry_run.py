@@ -6,7 +6,7 @@ import shutil
 import pytest
 from workflows import FINISHED, FINISHED_TARGETS, FIT, ROOT, planned_jobs, snakemake
 
-from vistax.images.survey import shard_of
+from vistax.images.sharing import shard_of
 
 RUN, TREE = FIT.removesuffix("/svm"), f"{FIT}/spectral"
 # Each set holds a stage's jobs and all that follow from them.

@@ -9,7 +9,8 @@ import pytest
 from vistax.errors import UserError
 from vistax.images.collection import Entry, list_images
 from vistax.images.folders import doubts_about_level
-from vistax.images.survey import Selection, list_shard, shard_of, survey
+from vistax.images.sharing import shard_of
+from vistax.images.survey import Selection, list_shard, survey
 
 ALL = Selection((), None)
 PETS = ["cat/1.jpg", "dog/1.jpg"]

@@ -10,6 +10,7 @@ from PIL import Image
 
 from vistax.images.collection import Entry
 from vistax.images.decode import UnreadableImage, read_picture
+from vistax.images.plain_png import plain_pixels
 from vistax.images.screening import screen
 
 ROWS, COLUMNS = np.mgrid[:48, :64]
@@ -181,3 +182,20 @@ def test_a_damaged_file_that_passes_screening_reads_at_any_size(
         for side in (1, 15, 1000):
             assert max(read_picture(path, side).shape) <= side
             assert read_picture(path, side, colour=True).shape[2] == 3
+
+
+@pytest.mark.parametrize("picture", [GREY, COLOUR])
+@pytest.mark.parametrize(("max_side", "colour"), [(64, False), (64, True), (63, False)])
+def test_a_plain_png_gives_the_pixels_of_one_with_metadata(seen, picture, max_side, colour):
+    plain, described = encoded(picture, "PNG"), encoded(picture, "PNG", dpi=(72, 72))
+    assert plain_pixels(plain, 64) is not None
+    assert plain_pixels(described, 64) is None
+    assert error_of(seen(plain, max_side, colour), seen(described, max_side, colour)) == 0
+
+
+def test_a_plain_png_with_damaged_pixels_is_refused_quietly(seen, capfd):
+    content = bytearray(encoded(GREY, "PNG"))
+    content[45:60] = bytes(range(15))
+    with pytest.raises(UnreadableImage, match="damaged"):
+        seen(bytes(content))
+    assert capfd.readouterr() == ("", "")

@@ -13,12 +13,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from vistax.arrays import read_archive, write_archive
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
+from vistax.indexes.cost import Tally
 from vistax.model.file import read_model, write_model
 from vistax.model.migrations import FORMAT
 from vistax.search.predictor import Answer, Predictor
 
 RELEASED = Path(__file__).parent / "released"
+GONE = ("beam", "wide", "embedded_tree")  # the searches that migration leaves out
 
 
 def grating(category, phase):
@@ -55,9 +58,10 @@ def test_a_released_model_answers_as_it_did(number, saved_again, tmp_path):
     found = behaviour(saved, tmp_path)
     expected = json.loads((RELEASED / f"format{number}.json").read_text())
     assert found["lineages"] == expected["lineages"]
-    assert {index.embedded for index in saved.searches.indexes.values()} == {False, True}
+    remaining = [search for search in expected["searches"] if search["strategy"] not in GONE]
+    assert len(remaining) > 1
     tolerances = {"scores": 2e-5, "probabilities": 1e-3, "familiarity": 0.02}
-    for now, then in zip(found["searches"], expected["searches"], strict=True):
+    for now, then in zip(found["searches"], remaining, strict=True):
         for field, values in now.items():
             if field not in then:
                 assert values == [None] * 48
@@ -67,8 +71,19 @@ def test_a_released_model_answers_as_it_did(number, saved_again, tmp_path):
                 assert values == then[field]
 
 
-def one_of_each_strategy(options, by_speed=True):
-    return list({option.strategy: option for option in options[::-1]}.values())[::-1]
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_model_whose_own_search_is_gone_answers_as_flat_did(number, tmp_path):
+    arrays = read_archive(RELEASED / f"format{number}.vistax")
+    options = json.loads(str(arrays["search_options"]))
+    for option in options[1:]:
+        option.update(share=1 if option["strategy"] in GONE else 0.6, error=0, speed=2)
+    write_archive(tmp_path / "old", (arrays | {"search_options": json.dumps(options)}).items())
+    model = Predictor.load(tmp_path / "old")
+    assert model.option.strategy == "flat"
+    assert Predictor.load(tmp_path / "old", keep=0.5).option.strategy == "shortlist"
+    found = behaviour(model.saved, tmp_path)["searches"][0]
+    expected = json.loads((RELEASED / f"format{number}.json").read_text())["searches"][0]
+    assert found["categories"] == expected["categories"]
 
 
 if __name__ == "__main__":
@@ -76,13 +91,14 @@ if __name__ == "__main__":
     noise = np.random.default_rng(0).integers(-25, 25, (len(cases), 40, 40))
     images = [np.uint8(grating(*case) + own) for case, own in zip(cases, noise, strict=True)]
     features, model = ImageFeatures(words=64, levels=0).fit(images), RELEASED / f"format{FORMAT}"
+    # These few categories would otherwise get no reduction, and no inverted file.
     with (
-        patch("vistax.indexes.tuning.pareto_front", one_of_each_strategy),
-        patch("vistax.model.assembly.pareto_front", one_of_each_strategy),
+        patch("vistax.classify.linear.MAX_UNREDUCED", 16),
+        patch("vistax.indexes.tuning.UNSEEN_LOSS", 0),
+        patch.object(Tally, "speed", 2.0),
     ):
         labels = [f"{category:02}" for category, _ in cases]
-        TaxonomyClassifier().fit(features.transform(images), labels).save(
-            f"{model}.vistax", features
-        )
+        fitted = TaxonomyClassifier("lda").fit(features.transform(images), labels)
+        fitted.save(f"{model}.vistax", features)
     answers = behaviour(read_model(f"{model}.vistax"), Path(mkdtemp()))
     Path(f"{model}.json").write_text(json.dumps(answers) + "\n")

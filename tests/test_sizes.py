@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image
+from planted import tree_of
 from test_dinov2 import blotches, cached  # noqa: F401
 from workflows import result, snakemake
 
@@ -20,7 +21,6 @@ from vistax.model.size_tuning import tune_sizes
 from vistax.search.evaluation import Evaluation
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
-from vistax.taxonomy.kmeans import kmeans_tree
 
 
 def dataset(labels):
@@ -50,7 +50,7 @@ def simulated(noise_of_small):
     full = seen.pop(None)
     training = kind_of("cosine").from_vectors(dataset(labels), full, settings, rng)
     empty = {side: -rows[:2] for side, rows in seen.items()}
-    held_out, tree = held_out_scores(training), kmeans_tree(means, training.images.names, 4, rng)
+    held_out, tree = held_out_scores(training), tree_of(means, training.images.names)
     sizes, searches = tune_sizes(training, held_out, seen, empty, 0.98)
     trees = FoldTrees(np.zeros(len(labels), int), [tree])
     fitted = Fitted(

@@ -322,10 +322,20 @@ def test_a_table_of_more_categories_than_a_matrix_may_have_stays_sparse(run, fil
 def test_too_many_labels_are_refused_in_little_memory_and_a_subset_works(run, file):
     text = "true,predicted\n" + "".join(f"c{k},c{k ^ 1}\n" for k in range(19_000))
     tracemalloc.start()
-    with pytest.raises(UserError, match="up to 10,000 categories, not 19,000"):
-        run(text)
+    with pytest.raises(UserError, match="up to 5,000 categories, not 19,000"):
+        run(text, "--method", "nj")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6  # the full matrix would take 2.9 GB
     out = run(text, "--subset", file("c0\nc1\nc2\n", "subset.txt"), "--replicates", 0)
     assert sorted(read_newick(out / "upgma.nwk").names) == ["c0", "c1", "c2"]
+
+
+@pytest.mark.slow
+def test_the_default_method_takes_thousands_of_labels(run):
+    out = run(
+        "true,predicted\n" + "".join(f"c{k},c{k ^ 1}\n" for k in range(6000)), "--replicates", 1
+    )
+    tree = read_newick(out / "upgma.nwk")
+    numbers = np.argsort([int(name[1:]) for name in tree.names])
+    assert (tree.parents[numbers[::2]] == tree.parents[numbers[1::2]]).mean() > 0.99

@@ -19,7 +19,23 @@ MAX_HELD_OUT, MAX_SCORES = 4000, 40_000_000  # of held-out images by classes
 # With many classes, each axis costs time and room. These stay unless another choice clearly wins.
 USUAL_RANK, USUAL_SHRINKAGE = 256, 0.2
 
-Choice = tuple[float | str, int | None]  # a shrinkage, and a rank unless it is the full one
+
+class Choice(NamedTuple):
+    shrinkage: float | str
+    rank: int | None = None  # the full one, unless it is given
+    # Whether an axis counts in a squared distance only by the share of its variance that lies
+    # between the classes. Weak axes then do no harm.
+    is_weighted: bool = False
+
+    def discriminants(self, moments: Moments) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        centre, axes, means = moments.discriminants(self.shrinkage, self.rank)
+        if not self.is_weighted:
+            return centre, axes, means
+        within, between = (axes * (moments.covariances(0)[0] @ axes)).sum(axis=0), means.var(axis=0)
+        # The means of a few images vary by chance, too.
+        signal = np.maximum(between - within * np.mean(1 / moments.counts), 0.05 * between)
+        weights = np.sqrt(signal / (signal + within + 1e-30))
+        return centre, axes * weights, means * weights.astype(means.dtype)
 
 
 class Lda(Learner):
@@ -28,14 +44,12 @@ class Lda(Learner):
         held = _held_out(labels, self.groups[rows], full_rank, rng)
         moments = Moments.of(self.data, rows[~held], labels[~held], shrinkage != 0)
         has_many = len(moments.counts) > MAX_UNREDUCED
-        choice: Choice = shrinkage, None
+        choice = Choice(shrinkage)
         if held.any():
             judges = Judges(self.data[rows[held]], labels[held])
             choice = (_choice_for_many if has_many else _choice_for_few)(moments, shrinkage, judges)
             moments.add(*judges)
-        centre, axes, means = (
-            _weighted(moments, *choice) if has_many else moments.discriminants(*choice)
-        )
+        centre, axes, means = choice.discriminants(moments)
         return linear_model(means.T, -0.5 * (means**2).sum(axis=1) - means @ (centre @ axes), axes)
 
 
@@ -80,30 +94,19 @@ def _choice_for_few(moments: Moments, shrinkage: float | str, judges: Judges) ->
     ranks = [rank for rank in RANKS if rank < moments.full_rank] + [moments.full_rank]
     right = [judges.are_right(found, rank) for rank in ranks]
     best = int(np.argmax([hits.sum() for hits in right]))
-    return shrinkage, ranks[best] if _clearly_beats(right[best], right[-1], 1) else None
+    return Choice(shrinkage, ranks[best] if _clearly_beats(right[best], right[-1], 1) else None)
 
 
 def _choice_for_many(moments: Moments, shrinkage: float | str, judges: Judges) -> Choice:
-    """The rank is doubled for as long as that clearly helps."""
-    chosen, rank = USUAL_SHRINKAGE if shrinkage == "auto" else shrinkage, USUAL_RANK
-    right = judges.are_right(found := _weighted(moments, chosen, 2 * rank), rank)
-    if shrinkage == "auto":
-        other_right = judges.are_right(other := _weighted(moments, shrinkage, 2 * rank), rank)
-        if _clearly_beats(other_right, right, 2):
-            chosen, found, right = shrinkage, other, other_right
+    """Weighted axes unless plain ones clearly win. The rank is doubled while that clearly helps."""
+    choice = Choice(USUAL_SHRINKAGE if shrinkage == "auto" else shrinkage, 2 * USUAL_RANK, True)
+    plain, rank = Choice(shrinkage, 2 * USUAL_RANK), USUAL_RANK
+    right = judges.are_right(found := choice.discriminants(moments), rank)
+    plain_right = judges.are_right(plain_found := plain.discriminants(moments), rank)
+    if _clearly_beats(plain_right, right, 2):
+        choice, found, right = plain, plain_found, plain_right
     while rank < moments.full_rank:
         if not _clearly_beats(wider := judges.are_right(found, 2 * rank), right, 2):
             break
-        rank, right, found = 2 * rank, wider, _weighted(moments, chosen, 4 * rank)
-    return chosen, rank
-
-
-def _weighted(moments: Moments, shrinkage: float | str, rank: int | None) -> tuple[np.ndarray, ...]:
-    """As `Moments.discriminants`, but an axis counts in a squared distance only by the share of
-    its variance that lies between the classes. Weak axes then do no harm."""
-    centre, axes, means = moments.discriminants(shrinkage, rank)
-    within, between = (axes * (moments.covariances(0)[0] @ axes)).sum(axis=0), means.var(axis=0)
-    # The means of a few images vary by chance, too.
-    signal = np.maximum(between - within * np.mean(1 / moments.counts), 0.05 * between)
-    weights = np.sqrt(signal / (signal + within + 1e-30))
-    return centre, axes * weights, means * weights.astype(means.dtype)
+        rank, right, found = 2 * rank, wider, choice._replace(rank=4 * rank).discriminants(moments)
+    return choice._replace(rank=rank)

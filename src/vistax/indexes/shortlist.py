@@ -41,32 +41,24 @@ class ShortlistFinder:
     def pairs(
         self, odds: np.ndarray, limit: float, tally: Tally | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        return _likely(odds, np.log(limit))
+        return np.divmod(np.flatnonzero(_likely(odds, np.log(limit))), self.categories)
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nnan", "nsz"})
-def _likely(odds: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:
-    """The images and categories whose log probability is `floor` or more, and each image's best."""
-    count = odds.shape[1]
-    capacity = len(odds) * int(min(count, 1.1 * np.exp(-floor)) + 1)
-    images, categories = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
-    row, found = np.empty(count, np.float32), 0
+def _likely(odds: np.ndarray, floor: float) -> np.ndarray:
+    """Whether each category's log probability is `floor` or more, or is the image's highest."""
+    is_likely, row = np.empty(odds.shape, np.bool_), np.empty(odds.shape[1], np.float32)
     for image in range(len(odds)):
         top, total = odds[image, 0], np.float32(0)
-        for k in range(count):
+        for k in range(len(row)):
             row[k] = odds[image, k]
             top = row[k] if row[k] > top else top
-        for k in range(count):
+        for k in range(len(row)):
             total += _exp(row[k] - top)
-        lowest, before = np.float32(floor + np.log(total) + top), found
-        for k in range(count):
-            if row[k] >= lowest:
-                images[found], categories[found] = image, k
-                found += 1
-        if found == before:
-            images[found], categories[found] = image, row.argmax()
-            found += 1
-    return images[:found], categories[:found]
+        lowest = np.float32(min(floor + np.log(total) + top, top))
+        for k in range(len(row)):
+            is_likely[image, k] = row[k] >= lowest
+    return is_likely
 
 
 @njit(cache=True, nogil=True, inline="always")

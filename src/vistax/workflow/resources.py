@@ -150,7 +150,7 @@ def _trees(s: Sizes, count: int) -> Need:
         seconds += 2 * s.settings.trials * _trial(s).seconds
     dense = 80 * s.categories**2 if s.categories <= MAX_DENSE else 2e4 * s.categories
     return Need(
-        dense + ROW_BYTES * s.train + s.settings.reestimate * _trial(s).bytes, count * seconds
+        dense + _evidence_bytes(s) + s.settings.reestimate * _trial(s).bytes, count * seconds
     )
 
 
