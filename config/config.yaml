@@ -366,8 +366,8 @@ tax_compared_levels: [1, 2, 3, 4]
 
 # ---- Computing ----
 
-# The images are read in this many jobs. `auto` gives one for each 8,000 images or 4 GB, rounded up
-# to a power of two. It changes no result.
+# The images are read in this many jobs. `auto` gives one for each 8,000 images or 4 GB, and fewer
+# for tiny files, rounded up to a power of two. It changes no result.
 shards: auto
 
 # The most memory that one job can get. Unset: that of the machine where Snakemake starts.

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from vistax.classify.flat import Candidates
-from vistax.classify.scoring.best import insert, merge_columns
+from vistax.classify.scoring.best import insert
 from vistax.classify.scoring.panels import Panels, sort_by_group
 from vistax.indexes.cost import Tally
 from vistax.indexes.index import InvertedFile
@@ -68,17 +68,17 @@ class CellFinder:
         self, located: tuple[Array, Array], limit: float, tally: Tally | None
     ) -> tuple[Array, Array]:
         points, nearness = located
-        cells = Candidates.none(len(points), min(int(limit), nearness.shape[1]))
-        merge_columns(nearness, 0, *cells)
+        rest = max(0, nearness.shape[1] - int(limit))
+        is_visited = nearness >= np.partition(nearness, rest)[:, rest, None]
         if tally:
-            strips = np.diff(self.firsts)[cells.categories].sum()
-            tally.add_cells(cells.categories.size, WIDTH * int(strips), points.shape[1])
-        found = Candidates.none(len(points), LISTED)
+            means = WIDTH * int(is_visited.sum(axis=0) @ np.diff(self.firsts))
+            tally.add_cells(int(is_visited.sum()), means, points.shape[1])
         # After the nearest cell, few of the other means are near enough to be taken in.
-        for visited in np.split(cells.categories, [1], axis=1):
-            order, runs = sort_by_group(visited.ravel(), nearness.shape[1])
-            images = order // max(visited.shape[1], 1)
-            _scan(points, images, runs, self.strips, self.firsts, self.categories, *found)
+        nearest = np.arange(len(points)), nearness.argmax(axis=1)
+        is_visited[nearest], found = False, Candidates.none(len(points), LISTED)
+        for images, cells in (nearest, np.divmod(np.flatnonzero(is_visited), nearness.shape[1])):
+            order, runs = sort_by_group(cells, nearness.shape[1])
+            _scan(points, images[order], runs, self.strips, self.firsts, self.categories, *found)
         is_found = np.isfinite(found.scores)
         return np.nonzero(is_found)[0], found.categories[is_found]
 

@@ -250,7 +250,7 @@ class Computing(Section):
 
     shards: Annotated[Count, Field(le=1000)] | Literal["auto"] = "auto"
     """The images are read in this many jobs. `auto` gives one for each 8,000 images or 4 GB,
-    rounded up to a power of two. It changes no result."""
+    and fewer for tiny files, rounded up to a power of two. It changes no result."""
     memory_gb: Annotated[Positive | None, Nullable] = None
     """The most memory that one job can get. Unset: that of the machine where Snakemake starts."""
 
