@@ -48,7 +48,8 @@ def test_many_classes_are_searched_and_survive_a_pickle():
     assert (answers == names[3000:]).mean() > 0.93 * (flat == names[3000:]).mean() > 0.5
 
     stated = fitted.predict_proba(X[3000:]).max(axis=1)
-    assert stated.mean() == pytest.approx((answers == names[3000:]).mean(), abs=0.06)
+    # The folds that calibrate it learn from 8 rows of 10, so it errs on the modest side.
+    assert -0.1 < stated.mean() - (answers == names[3000:]).mean() < 0.02
     found = fitted.predictor_.answers(names[3000:4000], next(fitted._vectors(X[3000:4000])))
     assert np.mean([not a.members or a.path in a.members for a in found]) >= 0.95
 

@@ -1,5 +1,6 @@
 """Thousands of categories: scoring in two steps, the inverted file, and the tree in blocks."""
 
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from planted import dataset
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from vistax.classify import lda
 from vistax.classify.flat import Candidates, Flat, best_categories
 from vistax.classify.held_out import held_out_scores
 from vistax.classify.moments import Moments
@@ -207,3 +209,11 @@ def test_where_a_search_met_only_a_sample_every_image_is_still_judged():
     assert found.accuracy()["tested_images"] == len(p.train)
     expected = 0.9 * (by_flat.candidates.best == p.labels).mean()
     assert found.accuracy()["accuracy"] == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_fold_of_many_classes_makes_the_choice_of_the_whole_set(monkeypatch):
+    training, rng = replace(problem("lda").training), np.random.default_rng(0)
+    choices = iter([lda.Choice(0.2, 8), lda.Choice(0.2, 16)])
+    monkeypatch.setattr(lda, "_choice_for_many", lambda *_: next(choices))
+    fits = training.fit(rng, np.flatnonzero(np.arange(5 * COUNT) % 5)), training.fit(rng)
+    assert [len(model.coef) for model in fits] == [8, 8]

@@ -4,6 +4,8 @@ With few images to a class, the weaker discriminant directions hold more noise t
 many to keep is settled on training images that are held out for the purpose.
 """
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from vistax.classify.methods import MAX_UNREDUCED
 from vistax.classify.model import Learner, Model, batches
 from vistax.classify.moments import Moments
 from vistax.dataset.draws import hold_out
+from vistax.seeds import generator
 
 RANKS = (32, 48, 64, 96, 128, 256)  # tried beside the full rank
 MAX_HELD_OUT, MAX_SCORES = 4000, 40_000_000  # of held-out images by classes
@@ -40,17 +43,38 @@ class Choice(NamedTuple):
 
 class Lda(Learner):
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:
+        if labels.max() < MAX_UNREDUCED:
+            moments, choice = self._chosen(rows, labels, rng, _choice_for_few)
+        else:
+            choice = self._choice_for_whole_set
+            moments = Moments.of(self.data, rows, labels, choice.shrinkage != 0)
+        centre, axes, means = choice.discriminants(moments)
+        return linear_model(means.T, -0.5 * (means**2).sum(axis=1) - means @ (centre @ axes), axes)
+
+    @cached_property
+    def _choice_for_whole_set(self) -> Choice:
+        """The choice sets the scale of the scores. So that a fold's scores can calibrate the whole
+        model's, every fit makes the same one."""
+        rows, rng = np.arange(len(self.labels)), generator(self.settings["seed"], "lda")
+        return self._chosen(rows, self.labels, rng, _choice_for_many)[1]
+
+    def _chosen(
+        self,
+        rows: np.ndarray,
+        labels: np.ndarray,
+        rng: np.random.Generator,
+        choose: Callable[[Moments, float | str, "Judges"], Choice],
+    ) -> tuple[Moments, Choice]:
+        """The moments of all the rows, and the choice that some of them made while held out."""
         shrinkage, full_rank = self.settings["shrinkage"], min(labels.max(), self.data.shape[1])
         held = _held_out(labels, self.groups[rows], full_rank, rng)
         moments = Moments.of(self.data, rows[~held], labels[~held], shrinkage != 0)
-        has_many = len(moments.counts) > MAX_UNREDUCED
-        choice = Choice(shrinkage)
-        if held.any():
-            judges = Judges(self.data[rows[held]], labels[held])
-            choice = (_choice_for_many if has_many else _choice_for_few)(moments, shrinkage, judges)
-            moments.add(*judges)
-        centre, axes, means = choice.discriminants(moments)
-        return linear_model(means.T, -0.5 * (means**2).sum(axis=1) - means @ (centre @ axes), axes)
+        if not held.any():
+            return moments, Choice(shrinkage)
+        judges = Judges(self.data[rows[held]], labels[held])
+        choice = choose(moments, shrinkage, judges)
+        moments.add(*judges)
+        return moments, choice
 
 
 class Judges(NamedTuple):

@@ -63,9 +63,11 @@ class Learner(ABC):
         settings: ClassifierSettings,
         threads: int = 1,
         groups: np.ndarray | None = None,
+        labels: np.ndarray | None = None,
     ) -> None:
         self.data, self.settings, self.threads = data, settings, threads
         self.groups = np.arange(len(data)) if groups is None else groups  # as in `Dataset`
+        self.labels = np.zeros(len(data), int) if labels is None else labels  # of the whole set
 
     @abstractmethod
     def fit(self, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> Model:

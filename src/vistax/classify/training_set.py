@@ -61,7 +61,9 @@ class TrainingSet:
     @cached_property
     def learner(self) -> Learner:
         learner = resolve_name(CLASSIFIERS[self.settings["classifier"]].learner)
-        return learner(self.data, self.settings, self.threads, self.images.groups)
+        return learner(
+            self.data, self.settings, self.threads, self.images.groups, self.images.labels
+        )
 
     def engine(self) -> Engine:
         return make_engine(self.scoring, self.settings)

@@ -40,7 +40,7 @@ def nearest(
                 continue
             # The line through two members follows the directions in which the members vary.
             ends = points[random.choice(members, 2, replace=False)].astype(np.float32)
-            heights = _project(points, members, ends[0] - ends[1])
+            heights = _project(rows, members * per_point, ends[0] - ends[1])
             order = np.argsort(heights, kind="stable")
             half = len(members) // 2
             asked, median = query_rows[asking], heights[order[half]]
@@ -68,7 +68,8 @@ def _project(points: np.ndarray, chosen: np.ndarray, direction: np.ndarray) -> n
     heights = np.empty(len(chosen), np.float32)
     for start in range(0, len(chosen), ROWS_AT_ONCE):
         part = slice(start, start + ROWS_AT_ONCE)
-        heights[part] = np.einsum("ij,j->i", points[chosen[part]].astype(np.float32), direction)
+        some = points.take(chosen[part], axis=0).astype(np.float32)
+        heights[part] = np.einsum("ij,j->i", some, direction)
     return heights
 
 
@@ -76,15 +77,15 @@ def _search_leaf(
     views: np.ndarray, members: np.ndarray, query_rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     # Measured from one member, so that close points keep their precision in float32.
-    origin = views[members[0], 0].astype(np.float32)
+    origin, rows = views[members[0], 0].astype(np.float32), views.reshape(-1, views.shape[2])
     points = views[members, 0] - origin
     # With a 1 after each query, one product also takes off half of each point's square.
     table = np.vstack([points.T, np.einsum("ij,ij->i", points, points) / -2])
     found, distances = np.empty(len(query_rows), int), np.empty(len(query_rows), np.float32)
     for start in range(0, len(query_rows), ROWS_AT_ONCE // 4):
         part = slice(start, start + ROWS_AT_ONCE // 4)
-        owners, view = np.divmod(query_rows[part], views.shape[1])
-        queries = views[owners, view] - origin
+        owners = query_rows[part] // views.shape[1]
+        queries = rows.take(query_rows[part], axis=0) - origin
         closeness = np.column_stack([queries, np.ones(len(queries), np.float32)]) @ table
         own_place = np.minimum(np.searchsorted(members, owners), len(members) - 1)
         present = np.flatnonzero(members[own_place] == owners)

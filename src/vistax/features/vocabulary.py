@@ -15,8 +15,7 @@ from vistax.features.word_search import SketchedWords, nearest, sketch_words
 SAMPLES_PER_WORD = 250
 ITERATIONS = 25
 
-# Sketching the words takes longer than an image's search.
-_recent: deque[tuple[np.ndarray, SketchedWords]] = deque(maxlen=8)
+_recent: deque[SketchedWords] = deque(maxlen=8)  # sketching takes longer than an image's search
 
 
 def learn(
@@ -71,8 +70,9 @@ def nearest_words(descriptors: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _sketched(centres: np.ndarray) -> SketchedWords:
-    for known, words in _recent.copy():  # other threads may add to it
-        if known is centres or np.array_equal(known, centres):
+    centres = np.asarray(centres, np.float32)
+    for words in _recent.copy():  # other threads may add to it
+        if np.array_equal(words.centres, centres):
             return words
-    _recent.appendleft((centres, words := sketch_words(centres)))
+    _recent.appendleft(words := sketch_words(centres))
     return words
