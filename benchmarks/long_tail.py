@@ -98,9 +98,11 @@ def other_trees(full, run, images, test, truth):
     }
     for name, tree in trees.items():
         everywhere = FoldTrees(np.zeros(len(training), int), [tree])
-        calibration = Calibration.fit(held_out, full.holds(training), everywhere, images.sizes)
+        calibration = Calibration.fit(
+            held_out, full.holds(training, images.labels), everywhere, images.sizes
+        )
         found = full.classify(test, CANDIDATES)
-        nodes = calibration.judge(found, full.holds(test), tree, full.confidence).nodes
+        nodes = calibration.judge(found, full.holds(test, found.best), tree, full.confidence).nodes
         figures = contains(tree, nodes, truth).mean(), information(tree.sizes[nodes], count)
         yield [name, *(f"{each:.3f}" for each in figures)]
 

@@ -2,8 +2,9 @@
 
 from scipy import sparse
 
-from vistax.arrays import read_archive
+from vistax.arrays import ChosenRows, read_archive
 from vistax.model.assembly import Fitted, knowing_empty_pictures
+from vistax.model.familiarity import representatives
 from vistax.model.file import ModelSettings, write_model
 from vistax.slices import slice_of
 from vistax.taxonomy.naming import named
@@ -25,4 +26,5 @@ def main(job: Job) -> None:
     saved = steps.saved(slice_of(job.settings, ModelSettings), vocabulary, gate)._replace(
         sizes=sizes
     )
-    write_model(knowing_empty_pictures(saved, vectors), job.output["model"])
+    few = ChosenRows(vectors, representatives(training.images.labels))
+    write_model(knowing_empty_pictures(saved, few), job.output["model"])

@@ -155,3 +155,14 @@ def test_held_out_scores_of_copied_noise_are_at_chance_and_skip_a_lone_image():
     assert found.rows.tolist() == list(range(400))
     assert found.categories.shape[1] == min(5, CANDIDATES)
     assert np.mean(found.categories[:, 0] == found.labels) < 0.35
+
+
+def test_a_category_that_lies_far_from_all_others_is_familiar_and_a_far_stranger_is_not():
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(150), 6)
+    means = rng.normal(size=(150, 20))
+    means[0] *= 3
+    train, test = (means[labels] + 0.2 * rng.normal(size=(900, 20)) for _ in range(2))
+    fitted = TaxonomyClassifier("lda", keep=1, settings={"trials": 1}).fit(train, labels)
+    [vectors] = fitted._vectors(np.vstack([test[:6], 3 * test[6:12], 3 * test[:6]]))
+    answers = [each.answer for each in fitted.predictor_.answers([""] * 18, vectors)]
+    assert answers == ["0"] * 6 + ["unknown"] * 12

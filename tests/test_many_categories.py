@@ -199,7 +199,7 @@ def test_where_a_search_met_only_a_sample_every_image_is_still_judged():
         {},
     )
     model = SimpleNamespace(
-        option=SimpleNamespace(share=0.9), holds=lambda v: np.ones(len(v), bool)
+        option=SimpleNamespace(share=0.9), holds=lambda v, best: np.ones(len(v), bool)
     )
     trees = FoldTrees(np.arange(len(p.train)) % 2, [tree] * 2)
     sample = by_flat.only(np.arange(0, len(p.train), 5))

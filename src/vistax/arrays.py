@@ -9,7 +9,7 @@ import weakref
 import zipfile
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -116,3 +116,8 @@ def _shrinks(array: np.ndarray) -> bool:
 def read_archive(path: str | Path) -> dict[str, np.ndarray]:
     with np.load(path) as archive:
         return dict(archive)
+
+
+def under(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    """The arrays whose names start with the prefix, by the rest of their names."""
+    return {key[len(prefix) :]: a for key, a in arrays.items() if key.startswith(prefix)}

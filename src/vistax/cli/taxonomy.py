@@ -64,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
     from vistax.seeds import generator
     from vistax.tables.mistakes import read_mistakes
     from vistax.taxonomy.agreement import triplet_agreement
+    from vistax.taxonomy.divisive import symmetric
     from vistax.taxonomy.given import read_groups
     from vistax.taxonomy.methods import build_tree
     from vistax.taxonomy.subset import read_subset
@@ -107,8 +108,14 @@ def run(args: argparse.Namespace) -> int:
         return build_tree(args.method, shares(table), names, rng, settings)
 
     confusion = shares(full)
-    if confusion.nnz == np.count_nonzero(confusion.diagonal()) and args.method != "given":
+    alone = int(np.count_nonzero(symmetric(confusion).sum(axis=1) == 0)) * (args.method != "given")
+    if alone == len(names):
         log.warning("No category is taken for another, so the tree is arbitrary")
+    elif alone > len(names) / 10:
+        log.warning(
+            "%s of the %s categories are never confused, so their places in the tree are arbitrary",
+            *(f"{alone:,}", f"{len(names):,}"),
+        )
     tables = enumerate(_resampled(full, replicates, generator(args.seed, "resample")), 1)
     tree = with_support(grown(full, 0), (grown(table, number) for number, table in tables))
     _write(tree, confusion, outputs, args)

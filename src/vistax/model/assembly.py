@@ -13,7 +13,7 @@ from vistax.features.extract import extract
 from vistax.features.pictures import all_readable
 from vistax.indexes.options import SearchOptions
 from vistax.model.calibration import Calibration, calibration_sample
-from vistax.model.familiarity import Extent, empty_pictures
+from vistax.model.familiarity import Extent, empty_pictures, representatives
 from vistax.model.file import Arrays, ModelSettings, SavedModel
 from vistax.model.fold_trees import FoldTrees
 from vistax.taxonomy.tree import Tree
@@ -32,13 +32,16 @@ class Fitted(NamedTuple):
         """Only the searches that are the fastest at one of a few values of `keep` are stored."""
         searches = self.searches.only(self.searches.for_keeps(settings["keep"]))
         parts = self.training.settings["match"]
+        few = representatives(labels := self.training.images.labels)
         extent = Extent.of(self.vectors, parts)
+        extent = extent.reaching(ChosenRows(self.vectors, few), labels[few], parts)
         options = searches.options if len(self.held_out.rows) else []
         samples = [calibration_sample(self.searches.held_out_by(o, self.held_out)) for o in options]
         is_inside = np.zeros(len(self.vectors), bool)  # known only for the images that need it
         if samples:
             rows = np.unique(np.concatenate([sample.rows for sample in samples]))
-            is_inside[rows] = extent.holds(ChosenRows(self.vectors, rows), parts)
+            best = self.held_out.candidates.best[np.searchsorted(self.held_out.rows, rows)]
+            is_inside[rows] = extent.holds(ChosenRows(self.vectors, rows), parts, best)
         evidence = is_inside, self.fold_trees, self.training.images.sizes
         calibrations = [Calibration.fit(sample, *evidence) for sample in samples]
         sizes = dict(zip(("images", "length"), self.vectors.shape, strict=True))

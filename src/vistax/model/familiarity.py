@@ -9,9 +9,11 @@ from vistax.classify.basis import feature_map
 from vistax.classify.flat import Candidates
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import batches
+from vistax.dataset.draws import random_ranks, ranks_by
 from vistax.match.methods import Parts
 
 SAMPLED = 4096  # training images that show where the collection lies
+EACH_CATEGORY, OWN_MARGIN = 3, 1.1  # images that show where a category lies; room around them
 # A category whose images are all alike gives high scores, to strangers too. So this share of its
 # typical score is taken off.
 TYPICAL_SHARE = 0.5
@@ -26,6 +28,8 @@ class Extent(NamedTuple):
     radius: np.ndarray
     holes: np.ndarray  # (holes, length) their centres
     hole_radii: np.ndarray
+    # (categories,) a category may lie beyond the radius as a whole, and then has one of its own.
+    own_radii: np.ndarray = np.zeros(0)
 
     @classmethod
     def of(cls, vectors: Rows, parts: Parts) -> "Extent":
@@ -37,16 +41,36 @@ class Extent(NamedTuple):
         radius = max(far, 1.05 * typical) * (1 + 2 / len(sample))
         return cls(centre, np.array(radius), np.zeros((0, len(centre)), np.float32), np.zeros(0))
 
+    def reaching(self, vectors: Rows, labels: np.ndarray, parts: Parts) -> "Extent":
+        """With each category's own radius, from a few of its vectors. By their median, one odd
+        image does not widen it."""
+        distances = _distances(vectors, parts, self.centre[None])[:, 0]
+        is_median = ranks_by(labels, distances) == (np.bincount(labels)[labels] - 1) // 2
+        radii = np.zeros(labels.max() + 1, np.float32)
+        radii[labels[is_median]] = OWN_MARGIN * distances[is_median]
+        return self._replace(own_radii=radii)
+
     def without(self, empty: np.ndarray, parts: Parts, training: Rows | None) -> "Extent":
         """With holes at the vectors of `empty_pictures`, each well short of any training image."""
         holes, radii = feature_map(empty, parts), np.full(len(empty), 0.1 * self.radius)
         if training is not None:
-            radii = _distances(training[:: len(training) // SAMPLED + 1], parts, holes).min(0) * 0.8
+            radii = _distances(training, parts, holes).min(0) * 0.8
         return self._replace(holes=holes, hole_radii=radii)
 
-    def holds(self, vectors: Rows, parts: Parts) -> np.ndarray:
+    def holds(self, vectors: Rows, parts: Parts, best: np.ndarray | None = None) -> np.ndarray:
+        """`best` is each vector's best category, whose own radius then counts too."""
+        radius = self.radius
+        if best is not None and len(self.own_radii):
+            radius = np.maximum(radius, self.own_radii[best])
         distances = _distances(vectors, parts, np.vstack([self.centre, self.holes]))
-        return (distances[:, 0] <= self.radius) & (distances[:, 1:] >= self.hole_radii).all(axis=1)
+        return (distances[:, 0] <= radius) & (distances[:, 1:] >= self.hole_radii).all(axis=1)
+
+
+def representatives(labels: np.ndarray) -> np.ndarray:
+    """The rows of a few images of every category, and of a sample of the rest."""
+    is_chosen = random_ranks(labels, np.random.default_rng(0)) < EACH_CATEGORY
+    is_chosen[:: len(labels) // SAMPLED + 1] = True
+    return np.flatnonzero(is_chosen)
 
 
 def empty_pictures() -> list[np.ndarray]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NotRequired
 
 import numpy as np
 
-from vistax.arrays import write_archive
+from vistax.arrays import under, write_archive
 from vistax.classify.methods import CLASSIFIERS, EngineSettings
 from vistax.classify.model import Model
 from vistax.errors import UserError
@@ -156,9 +156,6 @@ def _arrays(saved: SavedModel) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _saved(manifest: Mapping[str, Any], arrays: Arrays) -> SavedModel:
-    def under(prefix: str) -> Arrays:
-        return {key[len(prefix) :]: a for key, a in arrays.items() if key.startswith(prefix)}
-
     names, below = tuple(manifest["categories"]), iter(arrays["tree_children"].tolist())
     inner = (
         tuple(next(below) for _ in range(count)) for count in arrays["tree_branching"].tolist()
@@ -166,16 +163,16 @@ def _saved(manifest: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     labels = manifest["groups"] and (*names, *manifest["groups"])
     return SavedModel(
         manifest["settings"],
-        under("vocabulary_"),
+        under(arrays, "vocabulary_"),
         arrays["scoring"],
         Model.from_arrays(arrays, "flat_"),
-        SearchOptions.from_arrays(under("search_")),
+        SearchOptions.from_arrays(under(arrays, "search_")),
         Tree(names, (*[()] * len(names), *inner), arrays.get("tree_lengths"), labels=labels),
-        under("gate_"),
+        under(arrays, "gate_"),
         [
             Calibration.from_arrays(arrays, f"calibration{k}_")
             for k in range(manifest["calibrations"])
         ],
-        Extent(**under("extent_")) if under("extent_") else None,
+        Extent(**under(arrays, "extent_")) if under(arrays, "extent_") else None,
         sizes_in(arrays),
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vistax.arrays import under
 from vistax.classify.flat import Candidates
 from vistax.classify.model import Model
 from vistax.model.familiarity import Extent
@@ -48,7 +49,7 @@ def sizes_in(arrays: Mapping[str, np.ndarray]) -> list[Size]:
             arrays[f"size{side}_scoring"],
             Model.from_arrays(arrays, f"size{side}_flat_"),
             Softmax(*arrays[f"size{side}_softmax"].tolist()),
-            Extent(*(arrays[f"size{side}_extent_{key}"] for key in Extent._fields)),
+            Extent(**under(arrays, f"size{side}_extent_")),
         )
         for side in sorted(int(key.removeprefix("size").removesuffix("_scoring")) for key in keys)
     ]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vistax.arrays import Rows
+from vistax.arrays import ChosenRows, Rows
 from vistax.classify.held_out import CANDIDATES, HeldOut
 from vistax.classify.model import batches
 from vistax.dataset.labelled import Dataset
@@ -55,8 +55,8 @@ class Evaluation(NamedTuple):
             routes = model.route(batch, lambda side, k: (smaller[side] if side else vectors)[k])
             for stage, own, seen in routes:
                 if len(own):
-                    parts.append((own, stage.classify(seen, CANDIDATES)))
-                    is_inside[own], calibration = stage.holds(seen), stage.calibration
+                    parts.append((own, found := stage.classify(seen, CANDIDATES)))
+                    is_inside[own], calibration = stage.holds(seen, found.best), stage.calibration
         judges = [Judge(rows, calibration, model.saved.taxonomy)] if calibration else []
         return cls(
             test, HeldOut.join(test.labels, parts), is_inside, model.interest(vectors), judges
@@ -81,7 +81,9 @@ class Evaluation(NamedTuple):
         share = 1.0
         if len(held_out.rows) < MIN_COVERED * len(by_flat.rows):
             held_out, share = by_flat, min(1.0, model.option.share)
-        is_inside, rows, judges = model.holds(vectors), held_out.rows, []
+        is_inside, rows, judges = np.zeros(len(vectors), bool), held_out.rows, []
+        if len(rows):
+            is_inside[rows] = model.holds(ChosenRows(vectors, rows), held_out.candidates.best)
         for own, tree in trees.parts(rows):
             if not own.all():
                 calibration = Calibration.fit(held_out.only(~own), is_inside, trees, training.sizes)

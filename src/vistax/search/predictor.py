@@ -182,16 +182,20 @@ class Predictor:
         with self._lock:
             return self._gate.scores(vectors) if self._gate else np.zeros(len(vectors))
 
-    def holds(self, vectors: Rows) -> np.ndarray:
+    def holds(self, vectors: Rows, best: np.ndarray | None = None) -> np.ndarray:
         """(vectors,) whether each lies within the extent of the training images."""
         extent, parts = self.saved.extent, self.saved.settings["match"]
-        return extent.holds(vectors, parts) if extent else np.ones(len(vectors), bool)
+        return extent.holds(vectors, parts, best) if extent else np.ones(len(vectors), bool)
 
     def judge(self, vectors: np.ndarray, found: Candidates) -> Verdicts | None:
         if self.calibration is None:
             return None
         return self.calibration.judge(
-            found, self.holds(vectors), self.saved.taxonomy, self.confidence, self._threshold
+            found,
+            self.holds(vectors, found.best),
+            self.saved.taxonomy,
+            self.confidence,
+            self._threshold,
         )
 
     def lineage(self, category: str) -> list[str]:

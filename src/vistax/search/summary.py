@@ -70,5 +70,5 @@ def kinds_of_answer(reliability: Sequence[Row]) -> str:
     return (
         f"Its answer is one category for {percent(single)} of the images, a group for "
         f"{percent(max(0, 1 - single - unknown))}, and unknown for {percent(unknown)}. "
-        f"For {percent(max(0, 1 - not_wrong))} it disagrees with the label."
+        f"Of all these answers, {percent(max(0, 1 - not_wrong))} disagree with the label."
     )

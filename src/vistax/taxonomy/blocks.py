@@ -41,6 +41,8 @@ def in_blocks(
             heights.append(heights[numbers[below[0]]] + block.lengths[below[0]])
         return numbers[-1]
 
-    grow(np.arange(len(names)), symmetric(affinity))
+    # In the order of their names, categories that nothing tells apart would seem to form groups.
+    order = rng.permutation(len(names))
+    grow(order, symmetric(affinity)[order][:, order])
     shape, levels = Tree(tuple(names), tuple(children)), np.array(heights)
     return Tree(shape.names, shape.children, levels[shape.parents] - levels)
