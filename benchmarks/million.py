@@ -45,9 +45,10 @@ def main(bench):
     kept = sum(file.stat().st_mtime_ns == date for file, date in finished.items())
     facts["shards screened before the kill, and not again"] = f"{kept} of {len(finished)}"
 
-    start = time.monotonic()
-    seconds = snakemake(folder, *TARGETS, options=["--dry-run"], **config)
-    facts["a dry run: CPU seconds, and seconds"] = f"{seconds:.0f}, {time.monotonic() - start:.0f}"
+    for name in ("a dry run, seconds", "another, once the folders are in the cache"):
+        start = time.monotonic()
+        snakemake(folder, *TARGETS, options=["--dry-run"], **config)
+        facts[name] = f"{time.monotonic() - start:.0f}"
     images = read_table(folder / "results/images.tsv")
     sizes = [len(read_table(shard)) for shard in folder.glob("results/screened/shard*.tsv")]
     facts["images in a shard"] = f"{min(sizes):,} to {max(sizes):,}"
