@@ -27,6 +27,7 @@ CASES = {
     "spm": ("spm", "caltech256", 216, 40, 30),
     "omniglot": ("spm", "omniglot", 216, 40, 10),
 }
+SEED = 1  # of a draw that had no part in choosing any default
 BINS, TURN = 15, 32  # of the calibration error; images that each contender takes in its turn
 
 
@@ -116,7 +117,7 @@ def logistic_peers(training, labels, test, truth):
 
 def report(bench, name):
     features, collection, *shape = CASES[name]
-    case, work = long_tail(bench, collection, *shape), bench.work / f"long_tail_{name}"
+    case, work = long_tail(bench, collection, *shape, seed=SEED), bench.work / f"long_tail_{name}"
     snakemake(work, "model.vistax", images=case.folder, features=features)
     model, full = (Predictor.load(work / "results/model.vistax", keep) for keep in (None, 1))
     answers, seconds, vectors = in_turns(model, full, case.test + case.strangers)
