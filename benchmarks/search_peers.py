@@ -87,6 +87,8 @@ def faiss_indexes(weights, bias, training, labels, prepare=np.asarray):
         index = faiss.index_factory(points.shape[1], kind)
         if lists := faiss.try_extract_index_ivf(index):
             lists.cp.min_points_per_centroid = 1  # or it warns of every small list
+        if base := getattr(index, "base_index", None):
+            faiss.downcast_index(base).pq.cp.min_points_per_centroid = 1
         index.train(points)
         index.add(points)
         for setting in settings:

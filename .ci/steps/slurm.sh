@@ -8,14 +8,17 @@ FAST=(--cores 2 --seconds-between-status-checks 2)
 
 # Relative paths, typed in another folder than --directory. One job is cancelled as it starts.
 cd "$WORK"
-(until scancel --quiet "$(squeue --noheader --format=%i --states=running)" 2>/dev/null; do sleep 0.5; done) &
+(until scancel --quiet "$(squeue --noheader --format=%i --states=running | head -n 1)" 2>/dev/null; do sleep 0.5; done) &
 started+=($!)
 quietly timeout --kill-after 20 900 "${VISTAX[@]}" run --profile slurm "${FAST[@]}" --directory on_slurm $FIGURE \
     --slurm-init-seconds-before-status-checks 2 \
     --configfile small.json --config images="my images"
 agrees_with_local on_slurm
 
-read -r first second < <(sed -E 's/.* TimeLimit=([0-9]+).*/\1/' "$JOB_LOG" | head -n 2 | xargs)
+# Only the other shard's two jobs can end before the cancelled job's retry does.
+minutes() { sed -E 's/.* TimeLimit=([0-9]+).*/\1/'; }
+first=$(grep JobState=CANCELLED "$JOB_LOG" | minutes)
+second=$(head -n 4 "$JOB_LOG" | minutes | sort -n | tail -n 1)
 submitted=$(wc -l <"$JOB_LOG")
 jobs=$(find on_slurm/logs -name '*.log' | wc -l)
 echo "$jobs jobs in $submitted submissions; the cancelled one had $first minutes, then $second"
