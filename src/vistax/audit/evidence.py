@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from vistax.classify.fairness import fit_fairly
-from vistax.classify.flat import Candidates
+from vistax.classify.flat import Candidates, best_categories
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import batches
 from vistax.classify.training_set import TrainingSet
@@ -80,16 +80,10 @@ def _with_the_rest(training: TrainingSet, held_out: HeldOut) -> tuple[HeldOut, n
     known, renumbered = np.unique(held_out.labels, return_inverse=True)
     if len(rest) and len(known) > 1:
         model = fit_fairly(training.learner, held_out.rows, renumbered, training.rng("audit_rest"))
-        parts = [(held_out.rows, held_out.candidates)]
-        for rows in batches(rest):
-            best = Candidates.of(training.learner.scores(model, rows), width)
-            padded, found = Candidates.none(len(rows), width), slice(best.scores.shape[1])
-            padded.categories[:, found], padded.scores[:, found] = (
-                known[best.categories],
-                best.scores,
-            )
-            parts.append((rows, padded))
-        held_out = HeldOut.join(labels, parts)
+        best = best_categories(training.learner, model, rest, width)
+        padded, found = Candidates.none(len(rest), width), slice(best.scores.shape[1])
+        padded.categories[:, found], padded.scores[:, found] = known[best.categories], best.scores
+        held_out = HeldOut.join(labels, [(held_out.rows, held_out.candidates), (rest, padded)])
     return held_out, np.isin(held_out.labels, known)
 
 

@@ -42,8 +42,8 @@ def principal_axes(
     def mapped() -> Iterator[np.ndarray]:
         return (feature_map(vectors[rows], parts) for rows in batches(sample))
 
-    mean = sum(batch.sum(axis=0) for batch in mapped()) / len(sample)
-    is_sparse = np.mean([np.mean(batch != 0) for batch in mapped()]) < MAX_DENSITY
+    sums, densities = zip(*((b.sum(axis=0), np.mean(b != 0)) for b in mapped()), strict=True)
+    mean, is_sparse = sum(sums) / len(sample), np.mean(densities) < MAX_DENSITY
     for _ in range(POWER_ITERATIONS + 1):
         product = np.zeros_like(axes)
         for batch in mapped():
