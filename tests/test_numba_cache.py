@@ -69,3 +69,12 @@ def test_a_cache_outside_the_package_follows_edits_too(package, tmp_path, variab
 
 def test_importing_vistax_does_not_import_numba(package):
     assert python(package, "import sys, vistax.errors; print('numba' in sys.modules)") == "False\n"
+
+
+def test_an_svm_from_the_cache_is_fitted_without_numbas_compiler(package):
+    fit = (
+        "import sys, numpy as np; from vistax.classify.dual import Solver;"
+        "print(Solver(np.eye(2)).fit(np.array([5, -5]))[2].round(2), 'scipy.linalg' in sys.modules)"
+    )
+    assert python(package, fit) == "[ 1. -1.] True\n"
+    assert python(package, fit) == "[ 1. -1.] False\n"

@@ -1,4 +1,4 @@
-"""Keep Numba from loading machine code that was compiled from older sources.
+"""Have Numba load vistax's machine code quickly, and never code that is from older sources.
 
 Numba's cache watches only the file that defines a function, although the machine code also holds
 the functions that it calls and the constants that it reads from other files. Here the name of each
@@ -7,6 +7,9 @@ directly or not. An edit to any of them leads to a new name, and an edit elsewhe
 
 The digest is in the name, and not in Numba's freshness stamp, because Numba renews the stamp before
 the code: a job that is killed between the two would leave old code that passes for new.
+
+Before Numba loads any code, it also gets its whole compiler ready, which imports much of SciPy.
+That is half of a short job's time, and code from the cache needs only Numba's runtime library.
 """
 
 import hashlib
@@ -32,7 +35,7 @@ def install() -> None:
     """Take effect now if Numba is loaded, or else when it is. Many jobs never need it."""
     sys.meta_path.insert(0, _ImportWatcher())
     if NUMBA_CACHING in sys.modules:
-        _extend_locators(sys.modules[NUMBA_CACHING])
+        _extend(sys.modules[NUMBA_CACHING])
 
 
 def source_digest(module: str) -> str:
@@ -68,13 +71,14 @@ class _ImportWatcher:
 
         def execute_and_extend(module: ModuleType) -> None:
             execute(module)
-            _extend_locators(module)
+            _extend(module)
 
         spec.loader.exec_module = execute_and_extend
         return spec
 
 
-def _extend_locators(caching: ModuleType) -> None:
+def _extend(caching: ModuleType) -> None:
+    caching.Cache.load_overload = _without_compiler(caching.Cache.load_overload)
     for name in LOCATORS:
         locator_class = getattr(caching, name)
         locator_class.from_function = _with_digest(locator_class.from_function.__func__)
@@ -89,3 +93,18 @@ def _with_digest(from_function: Callable[..., Any]) -> classmethod:
         return locator
 
     return classmethod(locate)
+
+
+def _without_compiler(load_overload: Callable[..., Any]) -> Callable[..., Any]:
+    """If the code is not in the cache, the compiler gets itself ready when it starts."""
+
+    def load(cache: Any, signature: Any, context: Any) -> Any:
+        from numba.core.runtime import rtsys
+
+        if not str(cache._py_func.__module__).startswith("vistax."):
+            return load_overload(cache, signature, context)
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+    return load

@@ -23,7 +23,10 @@ class Solver:
         self.kernel = np.ascontiguousarray(kernel, np.float32).view()
         self.kernel.flags.writeable = False  # as a memory map is: one compiled signature
         self.means = self.kernel.mean(axis=1, dtype=np.float64)
-        self.spreads = np.maximum(self.kernel.diagonal() - 2 * self.means + self.means.mean(), 0)
+        self.grand_mean = self.means.mean()
+        self.spreads = np.maximum(self.kernel.diagonal() - 2 * self.means + self.grand_mean, 0)
+        # Of the penalty on the coefficients' sum.
+        self.stiffness = 0.05 * self.spreads.mean() + 1e-6
 
     def fit(self, bounds: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
         """The (n,) signed coefficients, the bias, and the (n,) margins of all rows.
@@ -31,8 +34,10 @@ class Solver:
         `bounds[i]` is row i's penalty C, negative for the negative class. A row with 0 takes
         no part in training, so its margin is a held-out one.
         """
+        bounds, order = bounds.astype(np.float64), np.flatnonzero(bounds)
+        centring = self.means, self.grand_mean, self.spreads, self.stiffness
         coef, bias, margins, converged = _descend(
-            self.kernel, self.means, self.spreads, bounds.astype(np.float64), MAX_SWEEPS
+            self.kernel, *centring, bounds, order, np.sign(bounds[order]).mean(), MAX_SWEEPS
         )
         if not converged:
             log.warning(
@@ -44,15 +49,23 @@ class Solver:
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _descend(
-    kernel: np.ndarray, means: np.ndarray, spreads: np.ndarray, bounds: np.ndarray, sweeps: int
+    kernel: np.ndarray,
+    means: np.ndarray,
+    grand_mean: float,
+    spreads: np.ndarray,
+    stiffness: float,
+    bounds: np.ndarray,
+    order: np.ndarray,
+    bias: float,
+    sweeps: int,
 ) -> tuple[np.ndarray, float, np.ndarray, bool]:
+    """`order` has the rows that train. Each sweep reshuffles it, with a fixed generator.
+
+    The caller takes the means: NumPy's reductions here would make each job import SciPy.
+    """
     n = len(bounds)
-    order = np.flatnonzero(bounds)  # reshuffled during each sweep, by a fixed generator
     coef = np.zeros(n)
     raw = np.zeros(n, np.float32)  # kernel @ coef
-    grand_mean = means.mean()
-    stiffness = 0.05 * spreads.mean() + 1e-6  # of the penalty on the coefficients' sum
-    bias = np.sign(bounds).sum() / len(order)
     total = weighted = 0.0  # sum(coef) and sum(means * coef), which centre `raw`
     worst, converged = 1.0, False
     state = np.uint64(1)
