@@ -55,6 +55,20 @@ def _store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     return types.void(array, types.intp, _lanes), build
 
 
+def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask for the cache line at flat position `offset`, without waiting for it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, soon; data
+
+    return types.void(array, types.intp), build
+
+
 def _splat(_: Any, value: Any) -> Any:
     """One number in every lane."""
 
@@ -112,6 +126,7 @@ def _lowest_bit(_: Any, bits: Any) -> Any:
 
 load: Callable[..., Any] = intrinsic(_load)
 store: Callable[..., Any] = intrinsic(_store)
+prefetch: Callable[..., Any] = intrinsic(_prefetch)
 splat: Callable[..., Any] = intrinsic(_splat)
 add: Callable[..., Any] = intrinsic(_add)
 minimum: Callable[..., Any] = intrinsic(_minimum)

@@ -61,12 +61,15 @@ def _fill(
     table: np.ndarray, block: np.ndarray, first: int, firsts: np.ndarray, widths: np.ndarray
 ) -> None:
     height, count = block.shape
-    for top in range(0, height, 256):
-        for k in range(count):
-            column = first + k
-            at, width = firsts[column] * (height - 1) + column, widths[column]
-            for row in range(top, min(top + 256, height)):
-                table[at + row * width] = block[row, k]
+    done = 0
+    while done < count:  # the block's columns in one panel at a time
+        column = first + done
+        at, width = firsts[column] * (height - 1) + column, widths[column]
+        together = min(firsts[column] + width - column, count - done)
+        for row in range(height):
+            for k in range(together):
+                table[np.uint64(at + row * width + k)] = block[row, np.uint64(done + k)]
+        done += together
 
 
 @njit(cache=True, nogil=True)
@@ -75,7 +78,8 @@ def sort_by_group(groups: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
     runs = np.zeros(count + 2, np.int64)
     for group in groups:
         runs[group + 2] += 1
-    runs = np.cumsum(runs)
+    for k in range(1, len(runs)):
+        runs[k] += runs[k - 1]
     order = np.empty(len(groups), np.int64)
     for pair, group in enumerate(groups):
         order[runs[group + 1]] = pair

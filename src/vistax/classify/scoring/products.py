@@ -7,11 +7,12 @@ of group g, and row p of `sums`, which starts at zero, gets the pair's scores.
 import numpy as np
 from numba import njit
 
-from vistax.lanes import WIDTH, add, load, multiply_add, splat, store
+from vistax.lanes import WIDTH, add, load, multiply_add, prefetch, splat, store
 
 PANEL = 4 * WIDTH
 STRIPE = 4096  # rows of a wide panel that stay in the cache while a whole batch passes
-REUSE = 2  # reads of a cache line on average, above which the table is first read in order
+REUSE = 2  # reads of a cache line on average, above which a narrow panel is first read in order
+AHEAD = 12  # entries of an image, by which a wide panel's rows are asked for before they are used
 
 Array = np.ndarray
 
@@ -30,8 +31,10 @@ def sparse_product(
     bias: Array,
     sums: Array,
 ) -> None:
-    for group in np.flatnonzero(np.diff(runs)):
+    for group in range(len(runs) - 1):
         pairs = order[runs[group] : runs[group + 1]]
+        if len(pairs) == 0:
+            continue
         for first in range(edges[group], edges[group + 1], PANEL):
             width, panel = min(PANEL, edges[group + 1] - first), table[first * height :]
             out = sums.ravel()[first - edges[group] :]
@@ -64,8 +67,10 @@ def dense_product(
     bias: Array,
     sums: Array,
 ) -> None:
-    for group in np.flatnonzero(np.diff(runs)):
+    for group in range(len(runs) - 1):
         pairs = order[runs[group] : runs[group + 1]]
+        if len(pairs) == 0:
+            continue
         for first in range(edges[group], edges[group + 1], PANEL):
             width, panel = min(PANEL, edges[group + 1] - first), table[first * height :]
             out = sums.ravel()[first - edges[group] :]
@@ -147,19 +152,22 @@ def _wide(
     # A few images share too few rows for stripes to pay.
     stripe = STRIPE * PANEL // width if len(starts) >= 128 else height
     for limit in range(stripe, height + stripe, stripe):
-        if (ends - starts).sum() > REUSE * height:
-            _warm(panel[(limit - stripe) * width : min(limit, height) * width], np.empty(1))
         for i in range(len(starts)):
             n, end, own = reached[i], np.uint64(ends[i]), i * PANEL
             s0, s1 = load(sums, own), load(sums, own + WIDTH)
             s2, s3 = load(sums, own + 2 * WIDTH), load(sums, own + 3 * WIDTH)
             while n < end and indices[n] < limit:
                 weight, at = splat(weights[n]), indices[n] * width
+                soon = indices[min(n + np.uint64(AHEAD), end - np.uint64(1))] * width
+                prefetch(panel, soon)
+                prefetch(panel, soon + WIDTH)
                 s0 = multiply_add(weight, load(panel, at), s0)
                 s1 = multiply_add(weight, load(panel, at + WIDTH), s1)
                 if width > 2 * WIDTH:
+                    prefetch(panel, soon + 2 * WIDTH)
                     s2 = multiply_add(weight, load(panel, at + 2 * WIDTH), s2)
                 if width > 3 * WIDTH:
+                    prefetch(panel, soon + 3 * WIDTH)
                     s3 = multiply_add(weight, load(panel, at + 3 * WIDTH), s3)
                 n += np.uint64(1)
             reached[i] = n
