@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from vistax.errors import UserError
+from vistax.machine import cores
 from vistax.progress import Announcer, announce
 from vistax.workflow.bundle import ROOT
 from vistax.workflow.stages.provenance import Task
@@ -143,7 +144,8 @@ def start(task_file: str, log_file: str, threads: str) -> None:
         SourceFileLoader(job.script, str(path)).exec_module(script)
         script.main(job)
 
-    run(main, Task.read(task_file), log_file, int(threads))
+    # A run may have more jobs than cores, but more threads than cores only slow a job.
+    run(main, Task.read(task_file), log_file, min(int(threads), cores()))
     gc.freeze()  # or Python would spend a quarter of a second on Numba's objects before it exits
 
 
