@@ -1,11 +1,9 @@
 """The audit beside cleanlab, on the same DINOv2 vectors of Caltech-256.
 
-DATA is a file of `vectors`, `labels` and `names`, or a folder that holds caltech256/. The audit was
-developed on half of the categories with seeds below 100. These figures use all, and other seeds.
+The audit was developed on half of the categories with seeds below 100. These figures use all, and
+other seeds. DATA may hold caltech256_checked.tsv, with `path` and `label_is` (`wrong` or not).
 """
 
-import argparse
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -13,11 +11,10 @@ import numpy as np
 from cleanlab.count import num_label_issues
 from cleanlab.dataset import find_overlapping_classes
 from cleanlab.rank import get_label_quality_scores
-from harness import Bench, add_arguments, print_table
+from harness import Bench, print_table, started
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from threadpoolctl import threadpool_limits
 
 from vistax.audit.categories import SAME
 from vistax.audit.findings import MIN_SUSPECT, Findings, audit
@@ -61,7 +58,7 @@ def regression(vectors: np.ndarray, labels: np.ndarray, c: float) -> np.ndarray:
     """(images, categories) five-fold probabilities, which cleanlab starts from."""
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     model = LogisticRegression(C=c, max_iter=500)
-    return cross_val_predict(model, vectors, labels, cv=folds, method="predict_proba")
+    return cross_val_predict(model, vectors, labels, cv=folds, method="predict_proba", n_jobs=-1)
 
 
 def moved(vectors: np.ndarray, truth: np.ndarray, near: bool, seed: int, share=SHARE) -> np.ndarray:
@@ -169,33 +166,20 @@ def corrections(vectors: np.ndarray, truth: np.ndarray) -> None:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_arguments(parser)
-    parser.add_argument("--checked", type=Path, help="default: caltech256_checked.tsv in DATA")
-    given = parser.parse_args()
-    if given.data is None:
-        parser.error("DATA is needed")
-    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-        file, checked = given.data, given.checked or given.data / "caltech256_checked.tsv"
-        if file.is_dir():
-            bench = Bench(file.absolute(), (given.work or Path(scratch)).absolute(), Path(scratch))
-            file = bench.results("audit", "caltech256", "vectors.npz", features="dinov2")
-            file /= "vectors.npz"
-        arrays = np.load(file)
-        names, truth = np.unique(arrays["labels"], return_inverse=True)
-        vectors = arrays["vectors"] / np.linalg.norm(arrays["vectors"], axis=1, keepdims=True)
-        place = {"/".join(Path(name).parts[-2:]): k for k, name in enumerate(arrays["names"])}
-        judged = read_table(checked) if given.checked or checked.exists() else []
-        verdicts = {
-            place[r["path"]]: r["label_is"] == "wrong" for r in judged if r["path"] in place
-        }
-        c = best_penalty(vectors, moved(vectors, truth, False, SEEDS[0]))
-        print(f"{len(truth):,} images, seeds {SEEDS}. The regression has C = {c}.\n")
-        compare(vectors, truth, verdicts, c)
-        cut_categories(vectors, truth, names, c)
-        corrections(vectors, truth)
+def main(bench: Bench) -> None:
+    arrays, checked = np.load(bench.dinov2_vectors()), bench.data / "caltech256_checked.tsv"
+    names, truth = np.unique(arrays["labels"], return_inverse=True)
+    vectors = arrays["vectors"] / np.linalg.norm(arrays["vectors"], axis=1, keepdims=True)
+    place = {"/".join(Path(name).parts[-2:]): k for k, name in enumerate(arrays["names"])}
+    judged = read_table(checked) if checked.exists() else []
+    verdicts = {place[r["path"]]: r["label_is"] == "wrong" for r in judged if r["path"] in place}
+    c = best_penalty(vectors, moved(vectors, truth, False, SEEDS[0]))
+    print(f"{len(truth):,} images, seeds {SEEDS}. The regression has C = {c}.\n")
+    compare(vectors, truth, verdicts, c)
+    cut_categories(vectors, truth, names, c)
+    corrections(vectors, truth)
 
 
 if __name__ == "__main__":
-    main()
+    with started(__doc__) as bench:
+        main(bench)

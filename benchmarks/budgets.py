@@ -1,47 +1,25 @@
-"""Wall time, memory and disk of whole runs on two cores, each from an empty folder.
+"""Wall time, CPU time and memory of whole runs on two cores, each from an empty folder.
 
-With --against, their CPU time beside that of another version of vistax.
+With --against, another version of vistax does each run too.
 """
 
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import print_table, snakemake, started, use_two_cores
 from job_logs import largest_job
-
-from vistax.tables import read_table
 
 TARGET = "leakage_curve.pdf"
 # A small run of the demo, after which Numba has all its machine code on disk.
 WARM_UP = {"methods": "montecarlo", "depth": 1, "trials": 1, "leakage": "0,1", "shards": 1}
 
 
-def measure(folder, cores, **config):
-    start = time.monotonic()
-    cpu = snakemake(folder, TARGET, cores=cores, **config)
-    wall = time.monotonic() - start
-    megabytes, job = largest_job(folder)
-    stored = sum(file.stat().st_size for file in folder.glob("results/descriptors/**/*.npz"))
-    each = stored / 1e6 / len(read_table(folder / "results/images.tsv"))
-    return [f"{wall:.0f}", f"{cpu:.0f}", f"{megabytes:,} (`{job}`)", f"{each:.3f}"]
-
-
-def empty_folder(bench):
-    bench.work.mkdir(parents=True, exist_ok=True)
-    return Path(tempfile.mkdtemp(prefix="budget_", dir=bench.work))
-
-
-def side_by_side(bench, **config):
-    """Both versions' CPU seconds. They start together, to meet the same load on the machine."""
-
-    def seconds(checkout):
-        return snakemake(empty_folder(bench), TARGET, checkout=checkout, **config)
-
-    with ThreadPoolExecutor(2) as pool:
-        other, own = pool.map(seconds, [bench.against, None])
-    return [f"{other:.0f}", f"{own:.0f}", f"{other / own:.2f}x"]
+def measure(bench, checkout, **config):
+    """Seconds on the clock, CPU seconds, and the largest job."""
+    folder, start = Path(tempfile.mkdtemp(dir=bench.scratch)), time.monotonic()
+    cpu = snakemake(folder, TARGET, checkout=checkout, **config)
+    return time.monotonic() - start, cpu, "{:,} (`{}`)".format(*largest_job(folder))
 
 
 def main(bench):
@@ -50,15 +28,18 @@ def main(bench):
     if bench.data:
         config = {"cores": 32, "images": bench.images("caltech256"), "ntrain": 10}
         runs = {"Caltech-256, `-j 32`, ntrain=10": config} | runs
-    if bench.against:
-        side_by_side(bench, cores=2, **WARM_UP)
-        header = ["CPU seconds, the other version", "CPU seconds", "speed"]
-        rows = ([name, *side_by_side(bench, **config)] for name, config in runs.items())
-    else:
-        snakemake(empty_folder(bench), TARGET, **WARM_UP)
-        header = ["seconds", "CPU seconds", "largest job, MB", "SIFT files, MB per image"]
-        rows = ([name, *measure(empty_folder(bench), **config)] for name, config in runs.items())
-    print_table(f"From an empty folder to results/{TARGET}, on two cores.", ["run", *header], rows)
+    versions = {"vistax": None} | ({"the other version": bench.against} if bench.against else {})
+    for checkout in versions.values():
+        measure(bench, checkout, **WARM_UP)
+    rows = []
+    for name, config in runs.items():
+        found = [measure(bench, checkout, **config) for checkout in versions.values()]
+        for version, (wall, cpu, job) in zip(versions, found, strict=True):
+            rows.append(
+                [name, version, f"{wall:.0f}", f"{cpu:.0f}", f"{cpu / found[0][1]:.2f}x", job]
+            )
+    header = ["run", "", "seconds", "CPU seconds", "over vistax's", "largest job, MB"]
+    print_table(f"From an empty folder to results/{TARGET}, on two cores.", header, rows)
 
 
 if __name__ == "__main__":

@@ -1,40 +1,27 @@
-"""The cascade against the flat classifier, as the workflow measures them in one job."""
+"""The cascade's speed over flat's, as the main command measures them in one job."""
 
-from harness import mean_and_range, print_table, started
+from harness import print_table, started
 
 from vistax.tables import read_frame
 
-CONFIG = {"ntrain": 30, "splits": 3, "methods": "spectral", "depth": 4}
-COLUMNS = {
-    "accuracy": ".3f",
-    "classifiers_per_image": ".1f",
-    "kernels_per_image": ",.0f",
-    "images_per_second": ",.0f",
-}
-
 
 def main(bench):
-    results = bench.results("cascade256", "caltech256", "leakage_curve.tsv", **CONFIG)
-    curve = read_frame(results / "leakage_curve.tsv", ["method"])
+    results = bench.results("main256", "caltech256", "leakage_curve.tsv", ntrain=10, splits=3)
+    curve = read_frame(results / "leakage_curve.tsv", ["method"]).query("leakage > 0")
     curve["speed"] = curve["images_per_second"] / curve["flat_images_per_second"]
-    series = [("flat", curve[curve["leakage"] == 0])]
-    series += [(f"depth {d}", rows) for d, rows in curve[curve["leakage"] == 1].groupby("depth")]
+    table = curve.query("method == 'spectral'").pivot_table("speed", "depth", "leakage")
     print_table(
-        f"{bench.title('caltech256')}, ntrain=30, spectral, leakage 1, the mean of 3 splits.",
-        ["classifier", *(column.replace("_", " ") for column in COLUMNS), "times flat's speed"],
-        (
-            [
-                name,
-                *(format(rows[column].mean(), style) for column, style in COLUMNS.items()),
-                mean_and_range(rows["speed"], 2),
-            ]
-            for name, rows in series
-        ),
+        f"{bench.title('caltech256')}, ntrain=10, spectral, the mean of 3 splits. Flat classifies "
+        f"{curve['flat_images_per_second'].median():,.0f} images a second.",
+        ["leakage", *table.columns],
+        ([f"depth {depth}", *(f"{each:.2f}" for each in row)] for depth, row in table.iterrows()),
     )
-    speeds = curve[curve["leakage"] > 0].groupby(["depth", "leakage"])["speed"].mean()
-    depth, leakage = speeds.idxmin()
+    speeds = curve.groupby(["method", "depth", "leakage"])["speed"].agg(["mean", "std"])
+    method, depth, leakage = speeds["mean"].idxmin()
     print(
-        f"The slowest cascade: {speeds.min():.2f} of flat, at depth {depth}, leakage {leakage}.\n"
+        f"The slowest cascade has {speeds['mean'].min():.2f} of flat's speed: {method}, at depth "
+        f"{depth} and leakage {leakage}. Between splits, a speed varies by "
+        f"{(speeds['std'] / speeds['mean']).median():.1%} (the median standard deviation).\n"
     )
 
 

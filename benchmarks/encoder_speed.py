@@ -1,17 +1,11 @@
-"""DINOv2 from file to vector, against a plain float32 loop over the transformers library.
-
-With VISTAX_BASELINE set to the `src` folder of a checkout whose DINOv2 runs on torch, such as
-commit 08280c3, that version's default is measured too.
-"""
+"""DINOv2 from file to vector, against a plain float32 loop over the transformers library."""
 
 import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.util import find_spec
-from multiprocessing import get_context
 
 import numpy as np
 from harness import print_table, started, timed
@@ -53,15 +47,6 @@ def ours(encoder, settings, paths, threads=1):
     return np.array(list(extract("dinov2", settings, encoder, paths, threads)))
 
 
-def baseline(source):
-    """A process that imports vistax from `source`. It stays alive, so as to take turns with us."""
-    sys.path.insert(0, source)  # a spawned process starts with its parent's path
-    pool = ProcessPoolExecutor(1, get_context("spawn"))
-    pool.submit(int).result()
-    sys.path.remove(source)
-    return pool
-
-
 def in_turns(contenders):
     """Each one's best CPU seconds, and its vectors. The first turn also loads and warms up."""
     best, vectors = dict.fromkeys(contenders, np.inf), {}
@@ -72,15 +57,12 @@ def in_turns(contenders):
     return best, vectors
 
 
-def speed_rows(side, paths, encoder, plain, older):
+def speed_rows(side, paths, encoder, plain):
     runs = {f"`transformers`, batches of {n}": partial(plain, side, n) for n in (1, 8)}
     for precision in ("float32", "auto"):
         settings = {"precision": precision, "side": side}
         runs[f"`precision={precision}`"] = partial(ours, encoder, settings)
     contenders = {name: partial(timed, run, paths) for name, run in runs.items()}
-    if older and side == SIDES[0]:  # it takes no other side
-        job = timed, ours, encoder, {"precision": "auto"}, paths
-        contenders["the baseline's default"] = lambda: older.submit(*job).result()
     best, vectors = in_turns(contenders)
     slower, peer = sorted(list(best)[:2], key=best.get, reverse=True)
     del best[slower]
@@ -99,11 +81,11 @@ def gain_of_two_threads(encoder, paths):
     return best[1] / best[2]
 
 
-def seconds_to_first_vector(path, **variables):
+def seconds_to_first_vector(path):
     """The CPU time of a new process that describes one image."""
     before = os.times()
     command = [sys.executable, "-c", ONE_IMAGE, path]
-    subprocess.run(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | variables, check=True)
+    subprocess.run(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}, check=True)
     return sum(os.times()[2:4]) - sum(before[2:4])  # the children's user and system time
 
 
@@ -111,18 +93,14 @@ def main(bench):
     paths = [files[0] for files in bench.categories("caltech256").values()][:IMAGES]
     encoder = hub.fetch("facebook/dinov2-small")
     plain = plain_loop(hub.folder_of(**encoder))
-    source = os.environ.get("VISTAX_BASELINE")
-    older = baseline(source) if source else None
     print_table(
         f"{len(paths)} images of {bench.title('caltech256')} on one thread, the best of {ROUNDS} "
         "turns each. Cosines are with `precision=float32` at the same side.",
         ["side", "", "images/s", "speed", "mean cosine", "least cosine"],
-        [row for side in SIDES for row in speed_rows(side, paths, encoder, plain, older)],
+        [row for side in SIDES for row in speed_rows(side, paths, encoder, plain)],
     )
     print(f"Two threads are {gain_of_two_threads(encoder, paths):.2f} times as fast as one.")
     print(f"A new process has its first vector in {seconds_to_first_vector(paths[0]):.2f} s.")
-    if source:
-        print(f"The baseline takes {seconds_to_first_vector(paths[0], PYTHONPATH=source):.2f} s.")
     print()
 
 

@@ -109,6 +109,12 @@ def detectors(bench, features):
     columns += ["kernels_per_image", "relative_time"]
     caption = f"{bench.title('caltech101')} against its clutter, {features}, {SPLITS} splits."
     print_means(caption, rates, ["detector"], columns)
+    tables = results.glob(f"runs/{features}/split*/ntrain30/svm/interest_scores.tsv")
+    scores = pd.concat(read_frame(table, ["path", "category"]) for table in tables)
+    objects, clutter = (scores["two_class"] >= 0).groupby(scores["is_clutter"].to_numpy()).mean()
+    print(
+        f"The gate passes {objects:.0%} of the objects, and stops {1 - clutter:.0%} of clutter.\n"
+    )
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ from vistax.images.survey import Selection, list_shard
 from vistax.workflow.bundle import ROOT
 
 TITLES = {"caltech101": "Caltech-101", "caltech256": "Caltech-256", "omniglot": "Omniglot"}
+DINOV2_NTRAIN = 30
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,14 @@ class Bench:
         images = {"images": self.images(collection)} if collection else {}
         snakemake(folder, *targets, **images, **config)
         return folder / "results"
+
+    def dinov2_results(self, *targets: str) -> Path:
+        """The one run in which DINOv2 sees all of Caltech-256. Others take its `vectors.npz`."""
+        config = {"features": "dinov2", "ntrain": DINOV2_NTRAIN}
+        return self.results("dinov2_caltech256", "caltech256", *targets, **config)
+
+    def dinov2_vectors(self) -> Path:
+        return self.dinov2_results("vectors.npz") / "vectors.npz"
 
 
 @contextmanager

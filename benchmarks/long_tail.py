@@ -13,6 +13,7 @@ from vistax.arrays import read_archive
 from vistax.classify.held_out import CANDIDATES, HeldOut
 from vistax.dataset.labelled import Dataset
 from vistax.features.extract import extract
+from vistax.machine import cores
 from vistax.model.calibration import Calibration
 from vistax.model.fold_trees import FoldTrees
 from vistax.model.promise import contains
@@ -28,7 +29,8 @@ CASES = {
     "omniglot": ("spm", "omniglot", 216, 40, 10),
 }
 SEED = 1  # of a draw that had no part in choosing any default
-BINS, TURN = 15, 32  # of the calibration error; images that each contender takes in its turn
+BINS = 15  # of the calibration error
+TIMED, TURN = 256, 32  # images; those that each contender takes in its turn
 
 
 def information(sizes, categories):
@@ -69,23 +71,24 @@ def empty_files(folder):
         yield path
 
 
-def in_turns(model, full, paths):
-    """The answers and CPU seconds of each, and the full-size vectors."""
+def both_answers(model, full, paths):
+    """The answers of each, and the full-size vectors."""
     settings, vocabulary = full.saved.settings, full.saved.vocabulary
-    answers, seconds, vectors = ([], []), np.zeros(2), []
+    vectors = np.array(list(extract(settings["features"], settings, vocabulary, paths, cores())))
+    return (
+        list(model.predict(paths, threads=cores())),
+        list(full.answers(paths, vectors)),
+    ), vectors
 
-    def at_full_size(part):
-        vectors.append(np.array(list(extract(settings["features"], settings, vocabulary, part))))
-        return list(full.answers(part, vectors[-1]))
 
-    contenders = (lambda part: list(model.predict(part))), at_full_size
-    list(model.predict(paths[:1])), list(full.predict(paths[:1]))  # loads and compiles
-    for first in range(0, len(paths), TURN):
-        for number, contender in enumerate(contenders):
-            spent, found = timed(contender, paths[first : first + TURN])
-            answers[number].extend(found)
-            seconds[number] += spent
-    return answers, seconds, np.vstack(vectors)
+def in_turns(model, full, paths):
+    """The CPU seconds of each on one thread, for a sample of the files."""
+    sample, seconds = np.random.default_rng(0).permutation(paths)[:TIMED], np.zeros(2)
+    list(model.predict(sample[:1])), list(full.predict(sample[:1]))  # loads and compiles
+    for first in range(0, len(sample), TURN):
+        part = sample[first : first + TURN]
+        seconds += [timed(list, each.predict(part))[0] for each in (model, full)]
+    return seconds
 
 
 def other_trees(full, run, images, test, truth):
@@ -120,7 +123,8 @@ def report(bench, name):
     case, work = long_tail(bench, collection, *shape, seed=SEED), bench.work / f"long_tail_{name}"
     snakemake(work, "model.vistax", images=case.folder, features=features)
     model, full = (Predictor.load(work / "results/model.vistax", keep) for keep in (None, 1))
-    answers, seconds, vectors = in_turns(model, full, case.test + case.strangers)
+    answers, vectors = both_answers(model, full, case.test + case.strangers)
+    seconds = in_turns(model, full, case.test)
     columns = [measures(each, case, len(model.names)) for each in answers]
     empty = list(empty_files(bench.scratch))
     for column, each, spent in zip(columns, (model, full), seconds, strict=True):

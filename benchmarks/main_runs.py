@@ -32,15 +32,9 @@ class Run:
         self.kernel = classifier == "svm"
 
     def make(self, *targets, **config):
-        """Bring these files under results/ up to date. DINOv2 is run once for all its cases."""
+        """Bring these files under results/ up to date."""
         if self.case == "dinov2":
-            vectors = self.bench.data / "caltech256_dinov2.npz"
-            if not vectors.exists():
-                made = self.bench.results(
-                    "encoded", self.collection, "vectors.npz", features="dinov2"
-                )
-                vectors = made / "vectors.npz"
-            config |= {"features": "precomputed", "vectors": vectors}
+            config |= {"features": "precomputed", "vectors": self.bench.dinov2_vectors()}
         config |= {"classifier": self.settings["classifier"]}
         images = None if self.case == "dinov2" else self.collection
         self.bench.results(self.name, images, *targets, ntrain=self.ntrain, **config)

@@ -7,76 +7,19 @@ they take turns on the same files.
 import os
 import subprocess
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from pathlib import Path
 
-import numpy as np
 from PIL import Image
-
-# Nothing of vistax is imported here, as the processes for either version import this file.
+from versions import answer, in_turns, process_for, train
 
 NTRAIN, IMAGES, TURN = 5, 1024, 128
 COMMAND = "import sys; from vistax.cli.main import main; sys.exit(main())"
-predictors = {}
-
-
-def train(model, categories):
-    from vistax.estimators import ImageFeatures, TaxonomyClassifier
-
-    paths = [path for files in categories.values() for path in files[:NTRAIN]]
-    labels = [name for name, files in categories.items() for _ in files[:NTRAIN]]
-    features = ImageFeatures().fit(paths)
-    fitted = TaxonomyClassifier().fit(features.transform(paths), labels)
-    if hasattr(fitted, "save"):
-        fitted.save(model, features)
-    else:  # as in 08280c3
-        from vistax.search.saved import write_model
-
-        saved = fitted.predictor_.saved._replace(vocabulary=features.vocabulary_)
-        saved.settings.update(features.settings_)
-        write_model(saved, model)
-
-
-def answer(model, paths, threads):
-    """CPU seconds, wall seconds, and each image's category and score."""
-    from vistax.search.predictor import Predictor
-
-    if model not in predictors:
-        predictors[model] = Predictor.load(model)
-        list(predictors[model].predict(paths[:8]))  # compiles, and builds the classifier's tables
-    cpu, wall = time.process_time(), time.perf_counter()
-    answers = list(predictors[model].predict(paths, threads=threads))
-    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
-    return cpu, wall, [(each.categories[0], each.scores[0]) for each in answers]
-
-
-def process_for(checkout):
-    sys.path.insert(0, str(checkout / "src"))  # a spawned process starts with its parent's path
-    pool = ProcessPoolExecutor(1, get_context("spawn"))
-    pool.submit(int).result()
-    del sys.path[0]
-    return pool
-
-
-def in_turns(contenders, model, paths):
-    """For each (process, threads): (turns, 2) CPU and wall seconds, and all the answers."""
-    results = [([], []) for _ in contenders]
-    for start in range(0, len(paths), TURN):
-        files = paths[start : start + TURN]
-        for file in files:
-            Path(file).read_bytes()  # so that nobody waits for the disk
-        for (process, threads), (seconds, answers) in zip(contenders, results, strict=True):
-            *taken, found = process.submit(answer, model, files, threads).result()
-            seconds.append(taken)
-            answers += found
-    return [(np.array(seconds), answers) for seconds, answers in results]
 
 
 def speed_row(title, theirs, ours, model, paths):
     (then, old), (now, new), (shared, _) = in_turns(
-        [(theirs, 1), (ours, 1), (ours, 2)], model, paths
+        [(process, answer, model, None, n) for process, n in ((theirs, 1), (ours, 1), (ours, 2))],
+        paths,
+        TURN,
     )
     ratios = then[:, 0] / now[:, 0]
     return [
@@ -135,7 +78,7 @@ def main(bench):
     with process_for(bench.against) as theirs, process_for(ROOT) as ours:
         if not model.exists():
             bench.work.mkdir(parents=True, exist_ok=True)
-            theirs.submit(train, model, categories).result()
+            theirs.submit(train, model, categories, NTRAIN, "spm").result()
         rows = [speed_row(title, theirs, ours, model, files) for title, files in sets.items()]
     print_table(
         f"A loaded model of {len(categories)} categories, in turns of {TURN} files. CPU ms per "

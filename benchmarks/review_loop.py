@@ -4,10 +4,8 @@ A program stands in for the person. It answers the page's questions about labels
 and is always right. So the figures say what the audit lets one find, not what a person would.
 """
 
-from pathlib import Path
-
 import numpy as np
-from harness import Bench, print_table, snakemake, started
+from harness import print_table, snakemake, started
 
 from vistax.dataset.decisions import COLUMNS
 from vistax.figures.review_questions import Audit, questions_from
@@ -17,21 +15,9 @@ SHARES = (0.1,)  # of the training labels, each moved to a random other category
 TEST_EVERY = 4
 
 
-def dinov2_vectors(bench: Bench) -> Path:
-    """Vectors of your own may be put in the work folder, under this name."""
-    own = bench.work / "caltech256_dinov2.npz"
-    if own.exists():
-        return own
-    features = "dinov2" if bench.data else "colour_histogram"
-    return (
-        bench.results("review_vectors", "caltech256", "vectors.npz", features=features)
-        / "vectors.npz"
-    )
-
-
 def main() -> None:
     with started(__doc__) as bench:
-        given = np.load(dinov2_vectors(bench))
+        given = np.load(bench.dinov2_vectors())
         vectors, truth, names = (given[key] for key in ("vectors", "labels", "names"))
         categories, numbers = np.unique(truth, return_inverse=True)
         is_test = np.arange(len(truth)) % TEST_EVERY == 0

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +15,14 @@ from harness import add_arguments
 class Benchmark(NamedTuple):
     title: str
     demo: bool = True  # runs without DATA
-    work: bool = True  # takes --work
+    folder: str = ""  # of DATA, without which it is skipped
 
 
 # By the name of a script in this folder, which takes DATA and prints its tables.
 BENCHMARKS = {
     "long_tail": Benchmark("A collection with a long tail", demo=False),
     "train_and_predict": Benchmark("vistax train and vistax predict", demo=False),
+    "predict_dinov2": Benchmark("From file to answer with dinov2", demo=False),
     "predict_spm": Benchmark("From file to answer with spm, against another version"),
     "audit": Benchmark("The audit against cleanlab", demo=False),
     "tree_accuracy": Benchmark("Trees"),
@@ -31,10 +33,8 @@ BENCHMARKS = {
     "taxonomy": Benchmark("Methods and affinities", demo=False),
     "tree_page": Benchmark("The taxonomy page of 20,902 categories"),
     "review_page": Benchmark("The review page of 2,000 suspects"),
-    "review_loop": Benchmark("What reviewing gains"),
+    "review_loop": Benchmark("What reviewing gains", demo=False),
     "search": Benchmark("The search against flat and its peers", demo=False),
-    "glyphs": Benchmark("20,902 real categories", demo=False),
-    "million": Benchmark("A million images", demo=False),
     "many_categories": Benchmark("The search on synthetic categories"),
     "features": Benchmark("Every feature, match and classifier", demo=False),
     "encoder_speed": Benchmark("DINOv2 against a plain transformers loop"),
@@ -42,9 +42,11 @@ BENCHMARKS = {
     "planted_duplicates": Benchmark("Near-duplicates"),
     "unsupervised": Benchmark("The taxonomy without labels", demo=False),
     "companions": Benchmark("The companion methods", demo=False),
-    "scaling": Benchmark("Each rule's time and memory", demo=False, work=False),
+    "scaling": Benchmark("Each rule's time and memory", demo=False),
     "budgets": Benchmark("Whole runs"),
     "suite_time": Benchmark("The tests"),
+    "glyphs": Benchmark("20,902 real categories", demo=False, folder="glyphs"),
+    "million": Benchmark("A million images", demo=False, folder="glyphs5"),
 }
 
 
@@ -67,14 +69,18 @@ def main() -> None:
             if given.data is None and not benchmark.demo:
                 print("Skipped: it needs DATA.\n")
                 continue
+            if given.data and not (given.data / benchmark.folder).is_dir():
+                print(f"Skipped: DATA has no {benchmark.folder}/.\n")
+                continue
             command = [sys.executable, Path(__file__).with_name(f"{name}.py")]
             command += [given.data] if given.data else []
-            command += ["--work", given.work or shared] if benchmark.work else []
-            command += ["--against", given.against] if given.against and benchmark.work else []
-            before = sum(os.times()[:4])
+            command += ["--work", given.work or shared]
+            command += ["--against", given.against] if given.against else []
+            before, start = sum(os.times()[:4]), time.monotonic()
             if subprocess.run(command).returncode:
                 failed.append(name)
-            print(f"`{name}` took {sum(os.times()[:4]) - before:.0f} CPU seconds.\n", flush=True)
+            cpu, wall = sum(os.times()[:4]) - before, time.monotonic() - start
+            print(f"`{name}` took {wall:.0f} s, and {cpu:.0f} s of CPU.\n", flush=True)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}")
 

@@ -1,22 +1,17 @@
-"""CPU time and peak memory of each rule's largest job, at three sizes of Caltech-256.
-
-Usage: python benchmarks/scaling.py DATA [WORK]
-
-DATA holds caltech256/. The runs are kept in WORK, if it is given, and a finished one is not
-repeated. Numba compiles in the first run after an edit, so run the demo beforehand.
-"""
+"""CPU time and peak memory of each rule's largest job, at three sizes of Caltech-256."""
 
 import re
 import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from harness import Bench, snakemake, snakemake_command, started
 from job_logs import END, START
 from PIL import Image, ImageOps
 
+TARGET = "leakage_curve.pdf"
 REQUEST = re.compile(r"^ +log: (\S+)$.*?^ +resources: ([^\n]*)", re.MULTILINE | re.DOTALL)
 
 
@@ -49,23 +44,19 @@ def collect(source: Path, target: Path, size: Size) -> None:
     draft.rename(target)
 
 
-def snakemake(work: Path, size: Size, *options: str) -> str:
-    command = [sys.executable, "-m", "snakemake", "-s", Path(__file__).parents[1] / "Snakefile"]
-    settings = [f"images={work / size.name}_images", f"ntrain={size.ntrain}", "methods=spectral"]
-    arguments = [*options, "-j1", "-d", work / size.name, "--config", *settings]
-    done = subprocess.run([*command, *arguments], stdout=subprocess.PIPE, text=True, check=True)
-    return done.stdout
-
-
-def measure(data: Path, work: Path, size: Size) -> dict[str, list[Use]]:
+def measure(bench: Bench, size: Size) -> dict[str, list[Use]]:
     """Each job's use, with the rules in the order in which they started."""
-    if not (work / f"{size.name}_images").exists():
-        collect(data / "caltech256", work / f"{size.name}_images", size)
-    if not (work / size.name / "results" / "leakage_curve.pdf").exists():
-        snakemake(work, size, "--quiet", "all")
-    requests = REQUEST.findall(snakemake(work, size, "--dry-run", "--forceall"))
+    folder, images = bench.work / f"scaling_{size.name}", bench.work / f"scaling_{size.name}_images"
+    if not images.exists():
+        collect(bench.images("caltech256"), images, size)
+    config = {"images": images, "ntrain": size.ntrain, "methods": "spectral", "classifier": "svm"}
+    snakemake(folder, TARGET, **config)
+    dry_run = snakemake_command(folder, TARGET, options=["--dry-run", "--forceall"], **config)
+    said = subprocess.run(dry_run, capture_output=True, text=True, check=True).stdout
     jobs = defaultdict(list)
-    for text, request in sorted(((work / size.name / log).read_text(), r) for log, r in requests):
+    for text, request in sorted(
+        ((folder / log).read_text(), r) for log, r in REQUEST.findall(said)
+    ):
         asked = {key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", request)}
         seconds, mebibytes = map(float, END.search(text).groups())
         shares = seconds / 60 / asked["runtime"], mebibytes / asked["mem_mib"]
@@ -77,9 +68,9 @@ def largest(uses: list[Use]) -> Use:
     return Use(*map(max, zip(*uses, strict=True)))
 
 
-def main(data: Path, work: Path) -> None:
-    work.mkdir(parents=True, exist_ok=True)
-    runs = {size.name: measure(data, work, size) for size in SIZES}
+def main(bench: Bench) -> None:
+    bench.work.mkdir(parents=True, exist_ok=True)
+    runs = {size.name: measure(bench, size) for size in SIZES}
     print("| rule |", " | ".join(f"{name}: jobs | s | MB" for name in runs), "|")
     print("| --- |" + " ---: |" * 3 * len(runs))
     for rule in runs["ntrain50"]:
@@ -97,7 +88,5 @@ def main(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]).resolve(), Path(sys.argv[2] if sys.argv[2:] else scratch).resolve())
+    with started(__doc__) as bench:
+        main(bench)

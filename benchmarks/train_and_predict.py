@@ -9,14 +9,13 @@ from pathlib import Path
 
 import numpy as np
 from harness import print_table, started, use_two_cores
-from long_tail import in_turns
+from long_tail import both_answers, in_turns
 from uneven import long_tail
 
 from vistax.features import hub
 from vistax.search.predictor import Predictor
 
 VISTAX = Path(sys.executable).with_name("vistax")
-TIMED_IMAGES = 256
 
 
 def seconds(*command):
@@ -43,20 +42,14 @@ def main(bench):
 
     file = bench.scratch / "results/model.vistax"
     model, full = Predictor.load(file), Predictor.load(file, 1)
-    answers, spent, _ = in_turns(model, full, case.test)
+    answers, spent = both_answers(model, full, case.test)[0], in_turns(model, full, case.test)
     right = [np.mean([a.categories[0] for a in each] == np.array(case.truth)) for each in answers]
     print(f"The default is {model.option}. On {len(case.test)} new images and one thread, it is")
     print(f"{spent[1] / spent[0]:.2f} times as fast as `--keep 1`, ", end="")
     print(f"with an accuracy of {right[0]:.3f} against {right[1]:.3f}.")
 
     one = min(seconds(VISTAX, "predict", file, case.test[0]) for _ in range(5))
-    print(f"One image takes {one[0]:.2f} s, or {one[1]:.2f} s of CPU, start included.")
-    some, best = case.test[:: len(case.test) // TIMED_IMAGES], {}
-    for threads in (1, 2, 1, 2):
-        start = time.perf_counter()
-        list(model.predict(some, threads=threads))
-        best[threads] = min(best.get(threads, np.inf), time.perf_counter() - start)
-    print(f"Two threads are {best[1] / best[2]:.2f} times as fast as one.\n")
+    print(f"One image takes {one[0]:.2f} s, or {one[1]:.2f} s of CPU, start included.\n")
 
 
 if __name__ == "__main__":

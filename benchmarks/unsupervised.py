@@ -61,7 +61,7 @@ def run_on(bench, name, rows, *targets, **config):
     folder.mkdir()
     write_table(folder / "list.tsv", [{"path": path, "label": label} for path, label in rows])
     targets = [f"unsupervised/{target}" for target in targets]
-    return folder, snakemake(folder, *targets, cores=1, images=folder / "list.tsv", **config)
+    return folder, snakemake(folder, *targets, images=folder / "list.tsv", **config)
 
 
 def peers(folder, categories, leaves, seed):
@@ -122,7 +122,7 @@ def time_taken(bench):
     logs = [(folder / f"logs/unsupervised/{name}.log").read_text() for name in jobs.values()]
     seconds = [float(re.search(r"([\d.]+) s of CPU", log)[1]) for log in logs]
     print_table(
-        f"{bench.title('caltech101')}, {train:,} training images, {SWEEPS} sweeps, one core.",
+        f"{bench.title('caltech101')}, {train:,} training images, {SWEEPS} sweeps.",
         ["job", "CPU seconds"],
         zip([*jobs, "the whole run of two chains"], map(round, [*seconds, total]), strict=True),
     )
