@@ -16,10 +16,11 @@ def overview(run: Run) -> list[str]:
     ]
     if run.scores.tested:
         _, low, high = (run.search_share * each for each in run.scores.estimate(run.scores.tested))
+        style = ".0%" if high - low >= 0.02 else ".1%"  # or both ends could read the same
         lines.insert(
             1,
             f"With that many images to judge by, the true figure is likely to lie between "
-            f"{low:.0%} and {high:.0%}. Guessing would give {100 / categories:.2g}%.",
+            f"{low:{style}} and {high:{style}}. Guessing would give {100 / categories:.2g}%.",
         )
         lines.append(kinds_of_answer(run.reliability))
     if run.settings["is_demo"]:
