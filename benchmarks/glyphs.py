@@ -83,7 +83,8 @@ def from_vectors(results):
     test = Dataset(read_table(results / "splits/split0/test.tsv"), model.names)
     vectors = ShardedVectors(sorted(results.glob("runs/*/*/*/vectors/shard*.npz")), test.paths)
     by_flat, found = (accuracy(test.labels, each.classify(vectors).best) for each in (flat, model))
-    print(f"{model.option}. On all test images: {found:.4f}, and flat {by_flat:.4f}.\n")
+    print(f"{model.option.strategy}, {model.option.setting}.")
+    print(f"On all test images: {found:.4f}, and flat {by_flat:.4f}.\n")
 
     rows = np.random.default_rng(0).permutation(len(test))[:TIMED]
     sample, weights, bias = vectors[rows], flat.model.coef, flat.model.bias

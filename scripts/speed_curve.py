@@ -1,7 +1,5 @@
 """Measure the accuracy and the speed of each of the saved model's settings."""
 
-import math
-
 from vistax.model.file import read_model
 from vistax.search.predictor import Predictor
 from vistax.search.speed import images_per_second
@@ -23,7 +21,7 @@ def main(job: Job) -> None:
             "setting": f"{option.strategy} {option.setting}".strip(),
             "accuracy": evaluate(Predictor(saved.with_option(option))).accuracy()["accuracy"],
             "images_per_second": round(speed, 1),
-            "keep": math.floor(1000 * option.sure_share) / 1000,
+            "keep": saved.searches.keep_for(option, saved.settings["keep"]),
             "chosen": int(option == saved.searches.choose(saved.settings["keep"])),
         }
         for option, speed in zip(saved.searches.options, speeds, strict=True)

@@ -176,3 +176,11 @@ def test_names_on_the_confusion_matrix_are_large_and_apart(tmp_path, count):
         assert min(label.get_fontsize() for label in labels) >= 8
         points_apart = np.diff(np.sort(axis.get_ticklocs())).min() / count * axes.bbox.width
         assert points_apart * 72 / axes.figure.dpi >= 7.5
+
+
+def test_the_leakage_curve_says_what_the_deepest_cascade_does_at_half_leakage(tmp_path):
+    figure = drawn(tmp_path, "leakage_curve", with_sizes("leakage_curve", [10]))
+    assert figure.subfigs[0].get_suptitle().splitlines() == [
+        "At depth 2 and leakage 0.5, learned groups ask 5 classifiers, at 1.5 times flat's speed",
+        "Accuracy: learned groups 55.0%, random groups 40.0%, flat 60.0%",
+    ]

@@ -14,6 +14,7 @@ from workflows import result, snakemake
 from vistax.classify.held_out import held_out_scores
 from vistax.classify.training_set import kind_of
 from vistax.dataset.labelled import Dataset
+from vistax.indexes.options import SearchOptions
 from vistax.model.assembly import Fitted
 from vistax.model.file import read_model, write_model
 from vistax.model.fold_trees import FoldTrees
@@ -123,3 +124,10 @@ def test_the_workflows_model_answers_files_as_it_was_measured(cached, tmp_path):
     assert [next(model.predict([each.path])) for each in answers[::8]] == answers[::8]
     Image.new("RGB", (300, 200), "white").save(tmp_path / "blank.png")
     assert next(model.predict([tmp_path / "blank.png"])).kind == "unknown"
+
+
+def test_each_way_to_classify_is_named_by_the_first_round_keep_that_chooses_it():
+    flat = SearchOptions.flat_alone(10).options[0]
+    ways = [flat._replace(strategy="sizes", share=s, speed=v) for s, v in ((0.993, 2), (0.961, 3))]
+    searches = SearchOptions([flat, *ways], {}, {})
+    assert [searches.keep_for(option, 0.985) for option in searches.options] == [1, 0.985, 0.95]

@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
             raise UserError(f"--{name} must be 1 or more.")
     confidence = DEFAULT_CONFIDENCE if args.confidence is None else args.confidence
     predictor = Predictor.load(args.model, args.keep, confidence)
-    log.info("using %s", predictor.option)
+    way_out = "" if predictor.option.strategy == "flat" else " (--keep 1 keeps it all)"
+    log.info("using %s%s", predictor.option, way_out)
     if predictor.option.strategy == "flat" and (args.keep or 1) < 1:
         log.info("no search that keeps %g of its accuracy is expected to be faster.", args.keep)
     if predictor.calibration is None:

@@ -30,7 +30,10 @@ MEASURES = {
     "classifiers_per_image": ("classifiers\nper image", "categories"),
     "speed": ("measured speed\n(flat = 1)", "flat_speed"),
 }
-LEAKAGE = "leakage: the share of its images that each fork of the tree passes down a branch"
+TERMS = (
+    "leakage: the share of its images that each fork of the tree passes down a branch\n"
+    "depth: the most forks that an image may pass"
+)
 
 
 def draw(table: str, title: str) -> Figure:
@@ -40,12 +43,13 @@ def draw(table: str, title: str) -> Figure:
     rows["flat_speed"] = 1
     sizes, depths = training_sizes(rows), _shown_depths(rows["depth"].max())
     height = 4.9 if len(depths) > 1 else 2.4
-    figure = Figure(figsize=(PAGE_WIDTH, 0.8 + height * len(sizes)))
+    figure = Figure(figsize=(PAGE_WIDTH, 0.8 + (height + 0.35) * len(sizes)))
     blocks = figure.subfigures(len(sizes), 1, squeeze=False)[:, 0]
     for block, ntrain in zip(blocks, sizes, strict=True):
         _draw_block(block, rows[rows["ntrain"] == ntrain], depths)
-        if len(sizes) > 1:
-            block.suptitle(size_label(ntrain), fontsize=9, weight="bold")
+        size = [size_label(ntrain)] if len(sizes) > 1 else []
+        if lines := size + _verdict(rows[rows["ntrain"] == ntrain]):
+            block.suptitle("\n".join(lines), fontsize=9, weight="bold")
     details = [f"{rows['categories'].max():,} categories"]
     details += [size_label(sizes[0])] if len(sizes) == 1 else []
     figure.suptitle(heading(title, rows, *details), fontsize=9)
@@ -54,6 +58,26 @@ def draw(table: str, title: str) -> Figure:
     controls = [_key("random")] if "random" in methods else []
     legend_in_rows(figure, learned, [*controls, Line2D([], [], label="flat: no tree", **FLAT_LINE)])
     return figure
+
+
+def _verdict(rows: pd.DataFrame) -> list[str]:
+    """Two lines on the deepest cascades, at the leakage nearest to a half."""
+    rows = rows[(rows["depth"] == rows["depth"].max()) & (rows["leakage"] > 0)]
+    if rows.empty:
+        return []
+    leakage = min(rows["leakage"], key=lambda each: abs(each - 0.5))
+    rows = rows[rows["leakage"] == leakage]
+    kinds = rows["method"].where(rows["method"].isin(["random", "given"]), "learned")
+    means = rows.groupby(kinds).mean(numeric_only=True)
+    means = means.loc[[kind for kind in ("learned", "given", "random") if kind in means.index]]
+    accuracies = ", ".join(f"{kind} groups {own:.1%}" for kind, own in means["accuracy"].items())
+    first, depth = means.iloc[0], rows["depth"].max()
+    return [
+        f"At depth {depth} and leakage {leakage:g}, {means.index[0]} groups ask "
+        f"{first['classifiers_per_image']:,.0f} classifiers, "
+        f"at {first['speed']:.1f} times flat's speed",
+        f"Accuracy: {accuracies}, flat {first['flat_accuracy']:.1%}",
+    ]
 
 
 def _shown_depths(deepest: int) -> list[int]:
@@ -92,7 +116,7 @@ def _draw_block(block: SubFigure, rows: pd.DataFrame, depths: Sequence[int]) -> 
     for axes, depth in zip(panels[0], depths, strict=True):
         axes.set_title(f"depth {depth}", size=9, weight="bold")
     block.align_ylabels()
-    block.supxlabel(LEAKAGE, fontsize=9)
+    block.supxlabel(TERMS, fontsize=9)
 
 
 def _draw_panel(axes: Axes, rows: pd.DataFrame, measure: str, flat: float) -> None:

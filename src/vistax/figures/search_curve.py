@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from vistax.figures.palette import COLOURS, GREY
+from vistax.figures.palette import COLOURS
 from vistax.figures.series import (
     FLAT_LINE,
     PAGE_WIDTH,
@@ -23,7 +23,7 @@ from vistax.tables import read_frame
 STRATEGIES: dict[str, dict[str, Any]] = {
     "shortlist": {"label": "shortlist", "color": COLOURS[0]},
     "inverted_file": {"label": "inverted file", "color": COLOURS[1]},
-    "cascade": {"label": "cascade", "color": GREY, "linestyle": "--"},
+    "cascade": {"label": "cascade, at rising leakage", "color": COLOURS[2]},
 }
 # Each panel's column, its label, and the cost that validation expected.
 PANELS = (
@@ -56,7 +56,7 @@ def draw(table: str, title: str) -> Figure:
     details += [size_label(sizes[0])] if len(sizes) == 1 else []
     figure.suptitle(heading(title, rows, *details, bands=False), fontsize=9)
     shown = [style for name, style in STRATEGIES.items() if name in set(rows["strategy"])]
-    marks = [FLAT | {"label": "flat: every category"}, CHOSEN | {"label": "the chosen search"}]
+    marks = [FLAT | {"label": "flat: every category"}, CHOSEN | {"label": "the model's choice"}]
     legend_in_rows(figure, *([Line2D([], [], **s) for s in styles] for styles in (shown, marks)))
     return figure
 

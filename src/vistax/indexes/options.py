@@ -1,6 +1,7 @@
 """The ways to classify that were validated, and the choice among them."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,11 +32,13 @@ class Option(NamedTuple):
     def __str__(self) -> str:
         if self.strategy == "flat":
             return f"flat: all {self.classifiers:,.0f} classifiers"
-        cost = f"{self.classifiers:.1f} classifiers an image"
+        how = f"the search `{self.strategy}`, with {self.classifiers:,.0f} classifiers an image"
         if self.arrivals:
-            cost = f"{self.arrivals[-1]:.0%} of the images at full size,"
-        kept = f"{self.share:.3f} of flat accuracy"
-        return f"{self.strategy} ({self.setting}): in validation, {cost} at {kept}"
+            how = (
+                f"small pictures first, and the full size for {self.arrivals[-1]:.0%} of the images"
+            )
+        kept = math.floor(1000 * self.sure_share) / 10
+        return f"{how}, which should keep {kept:g}% of the accuracy"
 
     @property
     def sure_share(self) -> float:
@@ -59,6 +62,11 @@ class SearchOptions(NamedTuple):
     def for_keeps(self, keep: float) -> list[Option]:
         """Flat, and the choices for this `keep` and for a few others: all that a model needs."""
         return list(dict.fromkeys(map(self.choose, sorted({1, keep, *KEEPS}, reverse=True))))
+
+    def keep_for(self, option: Option, own: float) -> float:
+        """A value of `keep` that chooses the option: 1, the model's `own`, or a round one."""
+        choosing = (keep for keep in (1, own, *KEEPS) if self.choose(keep) == option)
+        return next(choosing, math.floor(1000 * option.sure_share) / 1000)
 
     def held_out_by(self, option: Option, by_flat: HeldOut) -> HeldOut:
         found = self.held_out.get(option)
