@@ -37,7 +37,7 @@ def train(model, categories, ntrain, features):
         from vistax.search.saved import write_model
 
         saved = fitted.predictor_.saved._replace(vocabulary=encoder.vocabulary_)
-        saved.settings.update(encoder.settings_)
+        saved.settings.update(encoder.settings_, features=features)
         write_model(saved, model)
 
 
