@@ -7,11 +7,12 @@ they take turns on the same files.
 import os
 import subprocess
 import sys
+import time
 
 from PIL import Image
 from versions import answer, in_turns, process_for, train
 
-NTRAIN, IMAGES, TURN = 5, 1024, 128
+NTRAIN, IMAGES, TURN, REPEATS = 5, 1024, 128, 4
 COMMAND = "import sys; from vistax.cli.main import main; sys.exit(main())"
 
 
@@ -32,7 +33,8 @@ def speed_row(title, theirs, ours, model, paths):
 
 
 def whole_command(checkout, model, paths, threads):
-    """The CPU seconds and the peak memory in MB of the command, its start included."""
+    """The command's seconds on the clock, its start included, and its largest process's MB."""
+    start = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, "-c", COMMAND, "predict", model, *paths, f"--threads={threads}"],
         stdout=subprocess.DEVNULL,
@@ -44,7 +46,15 @@ def whole_command(checkout, model, paths, threads):
     if process.returncode:
         sys.exit(f"vistax predict failed in {checkout}")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {megabytes:.0f} MB"
+    return time.perf_counter() - start, megabytes
+
+
+def command_row(title, checkout, model, paths):
+    runs = (paths[:TURN], 1), (REPEATS * paths, 1), (REPEATS * paths, 2)
+    few, one, two = found = [whole_command(checkout, model, *run) for run in runs]
+    cells = (f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in found)
+    start = few[0] - TURN * (one[0] - few[0]) / (REPEATS * len(paths) - TURN)
+    return [title, *cells, f"{(one[0] - start) / (two[0] - start):.2f}"]
 
 
 def unseen(categories):
@@ -86,14 +96,11 @@ def main(bench):
         ["images", "other", "this", "speed (range)", "same category and score", "two threads"],
         rows,
     )
-    runs = {"other": (bench.against, 1), "this": (ROOT, 1), "this, two threads": (ROOT, 2)}
     print_table(
-        "The whole command, its start included: CPU time and peak memory.",
-        ["images", *runs],
-        (
-            [f"{len(files):,}", *(whole_command(at, model, files, n) for at, n in runs.values())]
-            for files in (paths[:TURN], 2 * paths)
-        ),
+        f"The whole command, on {TURN} files and on {REPEATS} times those above. The speed-up "
+        "leaves out the start, and needs two idle cores.",
+        ["images", "few, -j 1", "many, -j 1", "many, -j 2", "speed-up of -j 2"],
+        (command_row(title, ROOT, model, files) for title, files in sets.items()),
     )
 
 

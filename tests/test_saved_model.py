@@ -1,6 +1,8 @@
 """`model.vistax` and `vistax predict`."""
 
 import json
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +10,12 @@ import pytest
 from PIL import Image
 from workflows import FIT, planned, result, snakemake
 
+from vistax.cli import workers
 from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
 from vistax.model.file import read_model
+from vistax.search.predictor import Predictor
 from vistax.search.summary import closing_lines
 from vistax.tables import read_table
 
@@ -64,6 +68,25 @@ def test_an_answer_is_the_same_alone_in_a_batch_and_as_json(model, small_images,
             len(row["members"])
             in {"category": [1], "group": range(2, 8), "unknown": [0]}[row["kind"]]
         )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, threads do the work")
+def test_processes_answer_as_one_thread_does(model, small_images, predict, monkeypatch, tmp_path):
+    monkeypatch.setattr(workers, "PART", 7)
+    arguments = model, small_images, tmp_path / "missing.png", small_images, "--json", "--top", 2
+    alone = predict(*arguments, "-j", 1)
+    assert "missing file" in alone[2]
+    assert predict(*arguments, "-j", 3) == alone
+
+    parent, answers = os.getpid(), Predictor.answers
+    monkeypatch.setattr(
+        Predictor,
+        "answers",
+        lambda *given: answers(*given) if os.getpid() == parent else os._exit(9),
+    )
+    status, _, said = predict(model, small_images, "-j", 2)
+    assert status == 2
+    assert "A worker was killed" in said
 
 
 def test_blank_pictures_and_noise_are_unknown(model, predict, tmp_path):

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")
     add("--confidence", type=float, metavar="P", help="the share of answers not wrong (0.95)")
     add("--json", action="store_true", help="print a JSON list instead of TSV")
-    add("-j", "--threads", type=int, metavar="N", help="default: all cores")
+    add("-j", "--threads", type=int, metavar="N", help="cores to use; default: all")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -65,13 +65,14 @@ def run(args: argparse.Namespace) -> int:
 
 def _answers(predictor: "Predictor", args: argparse.Namespace) -> Iterator["Answer"]:
     from vistax.cli.pictures import pictures_in, readable
+    from vistax.cli.workers import predict
     from vistax.machine import cores
     from vistax.progress import tracked
 
     if predictor.saved.settings["features"] == "precomputed":
         return chain.from_iterable(predictor.predict_vectors(p, args.top) for p in args.paths)
     paths = pictures_in(args.paths)
-    answers = predictor.predict(paths, args.top, args.threads or cores())
+    answers = predict(predictor, paths, args.top, args.threads or cores())
     return readable(tracked(answers, len(paths), "images"))
 
 
