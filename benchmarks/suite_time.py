@@ -13,7 +13,8 @@ def main():
     use_two_cores()
     subprocess.run(["make", "-s", "install"], cwd=ROOT, check=True, stdout=sys.stderr)
     start = time.monotonic()
-    done = subprocess.run(["make", "-s", "test"], cwd=ROOT, capture_output=True, text=True)
+    command = ["make", "-s", "test", "ARGS="]  # or it would inherit those of `make bench`
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     seconds = time.monotonic() - start
     if done.returncode:
         sys.exit(done.stdout[-3000:] + done.stderr[-1000:])

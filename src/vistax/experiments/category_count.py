@@ -7,8 +7,8 @@ import numpy as np
 
 from vistax.cascade.descent import Cascade, thresholds
 from vistax.cascade.levels import Level, fit_level
+from vistax.cascade.speed import measure_speeds
 from vistax.classify.metrics import accuracy
-from vistax.classify.scoring.timing import timed
 from vistax.classify.training_set import TrainingSet
 from vistax.experiments.stage_settings import CountSettings
 from vistax.taxonomy.learning import learn_taxonomy
@@ -57,15 +57,14 @@ def _flat_and_cascade(
     cascade = Cascade(training.engine(), tree, flat, levels)
     needed = thresholds(tree, levels, settings["ncat_leakage"])
 
-    repeats = -(-MIN_TIMED // len(truth))
-    vectors, truth = np.tile(vectors, (repeats, 1)), np.tile(truth, repeats)
-    contenders = [lambda v: cascade.classify(v, {}), lambda v: cascade.classify(v, needed)]
-    (everywhere, flat_speed), (searched, speed) = timed(contenders, vectors)
+    everywhere, searched = (cascade.classify(vectors, each) for each in ({}, needed))
+    enough = np.tile(vectors, (-(-MIN_TIMED // len(truth)), 1))
+    flat_speed, speeds = measure_speeds(cascade, [needed], enough)
     return {
         "accuracy": round(accuracy(truth, everywhere.categories), 6),
         "cascade_accuracy": round(accuracy(truth, searched.categories), 6),
         "leakage": settings["ncat_leakage"],
         "depth": settings["depth"],
         "classifiers_per_image": round(cascade.cost(searched, needed)["classifiers_per_image"], 4),
-        "speed_up": round(speed / flat_speed, 3),
+        "speed_up": round(float(speeds[0, -1]) / flat_speed, 3),
     }
