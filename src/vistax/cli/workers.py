@@ -51,7 +51,7 @@ def _in_processes(
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command itself answers Ctrl-C
         for reader in pipes:  # so that `send` fails, and the worker ends, if the command is killed
             reader.close()
-        decode._turn = turn
+        decode.huge_picture_turn = turn
         with contextlib.suppress(BrokenPipeError):
             for part in own:
                 pipe.send(list(predictor.predict(part, top)))

@@ -48,7 +48,8 @@ Image.MAX_IMAGE_PIXELS = PIXEL_LIMIT
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # damaged metadata
 FORMATS = tuple(name for name in KNOWN_FORMATS if name in Image.OPEN)
-_turn = threading.Lock()
+# Held while a huge picture is read. Worker processes put a lock here that they all share.
+huge_picture_turn: contextlib.AbstractContextManager[object] = threading.Lock()
 
 
 class UnreadableImage(UserError):
@@ -113,7 +114,7 @@ def _image_in(file: BinaryIO) -> Iterator[Image.Image]:
 def _memory_guard(pixels: int) -> contextlib.AbstractContextManager[object]:
     if pixels > PIXEL_LIMIT:
         raise Image.DecompressionBombError
-    return _turn if pixels > HUGE else contextlib.nullcontext()
+    return huge_picture_turn if pixels > HUGE else contextlib.nullcontext()
 
 
 def _open(path: str | Path) -> BinaryIO:
