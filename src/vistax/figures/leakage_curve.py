@@ -46,9 +46,10 @@ def draw(table: str, title: str) -> Figure:
     figure = Figure(figsize=(PAGE_WIDTH, 0.8 + (height + 0.35) * len(sizes)))
     blocks = figure.subfigures(len(sizes), 1, squeeze=False)[:, 0]
     for block, ntrain in zip(blocks, sizes, strict=True):
-        _draw_block(block, rows[rows["ntrain"] == ntrain], depths)
+        own = rows[rows["ntrain"] == ntrain]
+        _draw_block(block, own, depths)
         size = [size_label(ntrain)] if len(sizes) > 1 else []
-        if lines := size + _verdict(rows[rows["ntrain"] == ntrain]):
+        if lines := size + _verdict(own):
             block.suptitle("\n".join(lines), fontsize=9, weight="bold")
     details = [f"{rows['categories'].max():,} categories"]
     details += [size_label(sizes[0])] if len(sizes) == 1 else []

@@ -37,13 +37,17 @@ class Option(NamedTuple):
             how = (
                 f"small pictures first, and the full size for {self.arrivals[-1]:.0%} of the images"
             )
-        kept = math.floor(1000 * self.sure_share) / 10
-        return f"{how}, which should keep {kept:g}% of the accuracy"
+        return f"{how}, which should keep {100 * self.stated_share:g}% of the accuracy"
 
     @property
     def sure_share(self) -> float:
         """The best of many options is partly luck, so an option gets no benefit of the doubt."""
         return 1.0 if self.strategy == "flat" else min(self.share - self.error, 0.999999)
+
+    @property
+    def stated_share(self) -> float:
+        """`sure_share` as it is shown to a user: rounded down, to three decimals."""
+        return math.floor(1000 * self.sure_share) / 1000
 
 
 class SearchOptions(NamedTuple):
@@ -66,7 +70,7 @@ class SearchOptions(NamedTuple):
     def keep_for(self, option: Option, own: float) -> float:
         """A value of `keep` that chooses the option: 1, the model's `own`, or a round one."""
         choosing = (keep for keep in (1, own, *KEEPS) if self.choose(keep) == option)
-        return next(choosing, math.floor(1000 * option.sure_share) / 1000)
+        return next(choosing, option.stated_share)
 
     def held_out_by(self, option: Option, by_flat: HeldOut) -> HeldOut:
         found = self.held_out.get(option)
