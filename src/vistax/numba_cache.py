@@ -9,7 +9,7 @@ The digest is in the name, and not in Numba's freshness stamp, because Numba ren
 the code: a job that is killed between the two would leave old code that passes for new.
 
 Before Numba loads any code, it also gets its whole compiler ready, which imports much of SciPy.
-That is half of a short job's time, and code from the cache needs only Numba's runtime library.
+That is a third of a short job's time, and code from the cache needs only Numba's runtime library.
 """
 
 import hashlib
