@@ -233,7 +233,7 @@ def test_a_cache_that_lacks_a_shard_is_completed(cached, monkeypatch):
     (cached / "model.safetensors.index.json").write_text(json.dumps(index))
     with pytest.raises(UserError, match=f"has no {shards[1]}"):
         hub.model_files(cached)
-    monkeypatch.setattr(hub, "_download", lambda *_: (cached / shards[1]).touch() or cached)
+    monkeypatch.setattr(hub, "download", lambda *_: (cached / shards[1]).touch() or cached)
     assert hub.fetch(DEFAULT)["revision"] == REVISION
     assert cached / shards[1] in hub.model_files(cached)
 

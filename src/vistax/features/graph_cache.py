@@ -1,4 +1,7 @@
-"""Built graphs, kept in the user's cache folder. Deleting them costs only the time to rebuild."""
+"""Built graphs and other results that are slow to make, kept in the user's cache folder.
+
+Deleting them costs only the time to make them again.
+"""
 
 import contextlib
 import os
@@ -15,25 +18,32 @@ def cache_home() -> Path:
 
 
 def cached_graph(name: str, build: Callable[[], bytes]) -> bytes:
-    """The graph of this name, which must tell apart all that `build` depends on.
+    """The graph of this name, which must tell apart all that `build` depends on."""
+    file = f"{name}.graph"
+    return recall(file) or remember(file, build())
 
-    A damaged file is replaced, and a folder that cannot be written is done without.
-    """
-    path = cache_home() / "vistax" / f"{name}.graph"
-    with contextlib.suppress(OSError), path.open("rb", buffering=0) as file:
-        checksum, graph = file.read(CHECKSUM_BYTES), file.read()
-        if checksum == _checksum(graph) and graph:
-            return graph
-    graph = build()
+
+def recall(name: str) -> bytes | None:
+    """What was remembered under this name; None if that is missing or damaged."""
+    with contextlib.suppress(OSError), (cache_home() / "vistax" / name).open("rb", 0) as file:
+        checksum, content = file.read(CHECKSUM_BYTES), file.read()
+        if checksum == _checksum(content):
+            return content
+    return None
+
+
+def remember(name: str, content: bytes) -> bytes:
+    """Store the content, and return it. A folder that cannot be written is done without."""
+    path = cache_home() / "vistax" / name
     with contextlib.suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Jobs that start together each write a whole file, and then swap it in.
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             written = Path(scratch, path.name)
-            written.write_bytes(_checksum(graph) + graph)
+            written.write_bytes(_checksum(content) + content)
             written.replace(path)
-    return graph
+    return content
 
 
-def _checksum(graph: bytes) -> bytes:
-    return zlib.crc32(graph).to_bytes(CHECKSUM_BYTES)
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(CHECKSUM_BYTES)

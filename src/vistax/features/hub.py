@@ -6,18 +6,18 @@ folder's files.
 
 import hashlib
 import json
-import os
+import logging
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
 from vistax.errors import UserError
-from vistax.features.graph_cache import cache_home
-from vistax.features.names import LOCAL, SHORT_NAMES, is_encoder, shares
+from vistax.features.hub_download import FILES, cache_folder, download
+from vistax.features.names import LOCAL, is_encoder, shares
+from vistax.features.weight_hashes import is_damaged, sha256_of
 
-FILES = ("*.json", "*.safetensors")  # other formats of weights are pickles, which can run code
+log = logging.getLogger("vistax")
 WEIGHTS, SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
-SECONDS_TO_ANSWER = 10  # after which the hub counts as out of reach
 
 
 def require_extra(features: str = "dinov2") -> None:
@@ -39,10 +39,10 @@ def require_torch() -> None:
 
 
 def fetch(encoder: str) -> dict[str, str]:
-    """The encoder and its present revision. Only a model that the cache lacks is downloaded."""
+    """The encoder and its present revision. Only missing or damaged files are downloaded."""
     if Path(encoder).is_absolute():
-        return {"encoder": encoder, "revision": _digest(encoder)}
-    return {"encoder": encoder, "revision": _snapshot(encoder, None).name}
+        return {"encoder": encoder, "revision": files_digest(encoder, reread=True)}
+    return {"encoder": encoder, "revision": _snapshot(encoder, None, reread=True).name}
 
 
 def read_fetched(files: Iterable[str]) -> dict[str, str]:
@@ -51,10 +51,10 @@ def read_fetched(files: Iterable[str]) -> dict[str, str]:
 
 
 def folder_of(encoder: str, revision: str) -> Path:
-    """The files of just this revision."""
+    """The files of just this revision, checked against their hashes."""
     if not Path(encoder).is_absolute():
         return _snapshot(encoder, revision)
-    if _digest(encoder) != revision:
+    if files_digest(encoder) != revision:
         raise UserError(
             f"The encoder in {encoder!r} has changed since it was used for training: "
             "put its files back, or train again."
@@ -68,7 +68,7 @@ def model_files(folder: str | Path) -> list[Path]:
             f"{str(folder)!r} has no {lacking}: give the folder to which transformers' "
             "`save_pretrained` wrote an image model and its processor."
         )
-    return sorted(file for pattern in FILES for file in Path(folder).glob(pattern))
+    return _files_in(Path(folder))
 
 
 def _lacking(folder: Path) -> str | None:
@@ -86,18 +86,34 @@ def _lacking(folder: Path) -> str | None:
     return next((name for name in needed if not (folder / name).is_file()), None)
 
 
-def _digest(folder: str) -> str:
-    digest = hashlib.sha256()
-    for path in model_files(folder):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:40]
+def files_digest(folder: str | Path, reread: bool = False) -> str:
+    """Of the content of a model's files. Whatever is made from them is cached under this."""
+    hashes = "".join(sha256_of(path, reread) for path in model_files(folder))
+    return hashlib.sha256(bytes.fromhex(hashes)).hexdigest()[:40]
 
 
-def _snapshot(model: str, revision: str | None) -> Path:
+def require_unchanged(folder: Path, digest: str) -> None:
+    """Call this before reading the weights: a failing disk changes a file without its dates."""
+    if files_digest(folder, reread=True) != digest:
+        raise UserError(
+            f"The encoder's files in {str(folder)!r} have changed since they were checked: run the "
+            "command again, which replaces any damaged download."
+        )
+
+
+def _snapshot(model: str, revision: str | None, reread: bool = False) -> Path:
+    """The revision's folder in the cache, after any missing or damaged file was downloaded."""
     folder = _in_cache(model, revision)
     if folder is None or _lacking(folder):
-        folder = _download(model, revision)
+        folder = download(model, revision)
+    if damaged := _damaged(folder, reread):
+        log.warning("The cached %s of %r is damaged: downloading it again.", damaged[0], model)
+        download(model, folder.name, damaged)
+        if damaged := _damaged(folder, reread=True):
+            raise UserError(
+                f"{damaged[0]} of {model!r} is still damaged after a new download: check any proxy "
+                f"or mirror (HF_ENDPOINT), and the disk that holds {str(cache_folder())!r}."
+            )
     if lacking := _lacking(folder):
         raise UserError(
             f"{model!r} has no {lacking}: choose an image model that transformers can load, "
@@ -106,36 +122,24 @@ def _snapshot(model: str, revision: str | None) -> Path:
     return folder
 
 
-def _in_cache(model: str, revision: str | None) -> Path | None:
-    """Where the hub's documented cache keeps it. The hub's client is slow to import."""
-    home = os.environ.get("HF_HOME") or cache_home() / "huggingface"
-    named = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE")
-    cache = Path(os.path.expandvars(named or Path(home, "hub"))).expanduser()
-    repository = cache / f"models--{model.replace('/', '--')}"
+def _damaged(folder: Path, reread: bool) -> list[str]:
     try:
-        return repository / "snapshots" / (revision or (repository / "refs/main").read_text())
-    except OSError:
-        return None
-
-
-def _download(model: str, revision: str | None) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import model_info, snapshot_download
-
-    try:
-        # Asked first, because a download waits and retries for long where there is no network.
-        model_info(model, revision=revision, timeout=SECONDS_TO_ANSWER)
-        return Path(
-            snapshot_download(
-                model, revision=revision, allow_patterns=list(FILES), ignore_patterns=["*/*"]
-            )
-        )
-    except Exception as error:  # the client raises its HTTP library's errors as well as its own
-        if model in SHORT_NAMES.values():
-            advice = "connect to the network once"
-        else:
-            advice = "check its name and the network, run `hf auth login` if it is gated"
+        return [path.name for path in _files_in(folder) if is_damaged(path, reread)]
+    except OSError as error:
         raise UserError(
-            f"Cannot download the encoder {model!r} ({type(error).__name__}): {advice}, or train "
-            "with `--features vlad` (in the workflow, features=vlad), which needs no download."
+            f"Cannot read the encoder in {str(folder)!r} ({error.strerror}): check its "
+            "permissions, or set HF_HOME to another folder."
         ) from None
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(file for pattern in FILES for file in folder.glob(pattern) if file.is_file())
+
+
+def _in_cache(model: str, revision: str | None) -> Path | None:
+    repository = cache_folder() / f"models--{model.replace('/', '--')}"
+    try:
+        folder = repository / "snapshots" / (revision or (repository / "refs/main").read_text())
+        return folder if folder.is_dir() else None
+    except (OSError, ValueError):
+        return None

@@ -4,9 +4,9 @@ Snakemake deletes a shard before making it again, and a picture changes shard wi
 So each finished shard is also linked into a hidden folder, as `SHARD.KEY.CHECKSUM.npz`, beside a
 `.digests` file that lists the content digests of its pictures, 16 bytes each.
 
-KEY stands for the settings, code and libraries that described them. CHECKSUM covers both files, so
-that a pair which was half written, damaged or copied over is ignored. A job deletes only its own
-shard's files, and needs no lock: whatever it fails to read, it computes.
+KEY stands for the settings, weights, code and libraries that described them. CHECKSUM covers both
+files, so that a pair which was half written, damaged or copied over is ignored. A job deletes only
+its own shard's files, and needs no lock: whatever it fails to read, it computes.
 """
 
 import contextlib
@@ -20,6 +20,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from vistax.features.hub import files_digest, folder_of
 from vistax.features.methods import Description
 from vistax.features.shards import Shard, write_shard
 from vistax.images.files import content_digest
@@ -72,7 +73,8 @@ class EarlierShards:
 
     def __init__(self, folder: Path, shard: int, settings: Mapping[str, object]) -> None:
         self.folder, self.shard = folder, f"shard{shard}"
-        self.key = _hash(json.dumps([settings, _versions()], sort_keys=True).encode())
+        described_by = [settings, _weights(settings), _versions()]
+        self.key = _hash(json.dumps(described_by, sort_keys=True).encode())
 
     def find(self, digests: Iterable[bytes]) -> dict[bytes, Place]:
         """Where these pictures are described. Only a shard that has one of them is opened."""
@@ -135,6 +137,12 @@ def _checksum(shard: Path, listing: bytes) -> str:
 
 def _hash(content: bytes) -> str:
     return hashlib.blake2b(content, digest_size=8).hexdigest()
+
+
+def _weights(settings: Mapping[str, object]) -> str | None:
+    if "encoder" not in settings:
+        return None
+    return files_digest(folder_of(str(settings["encoder"]), str(settings["revision"])))
 
 
 def _versions() -> dict[str, str]:

@@ -1,7 +1,9 @@
 """Run any image encoder of the transformers library, with torch."""
 
+import contextlib
+import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
@@ -14,8 +16,10 @@ from PIL import Image
 
 from vistax.errors import UserError
 from vistax.features.dinov2 import Dinov2
+from vistax.features.hub import files_digest, require_unchanged
 from vistax.features.int8 import use_int8
 
+log = logging.getLogger("vistax")
 LONGEST_SHAPE = 16  # to 1; processors enlarge the shorter side, whatever becomes of the longer
 REPEATABLE = 1e-4  # how far two outputs for one picture may be apart, as a share of their length
 DINOV3_PROCESSOR = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
@@ -26,20 +30,45 @@ PROCESSOR_STEPS = {
 
 
 class TorchNetwork:
+    """A GPU that fails, at the start or later, is given up for the CPU: see `on_gpu`."""
+
     full_side: int | None = None
 
     def __init__(
         self, encoder: str, folder: Path, precision: str, on_gpu: bool, batch: int
     ) -> None:
-        self.encoder, self.batch = encoder, batch
+        self.encoder, self.folder, self.precision = encoder, folder, precision
         self.device = (on_gpu and torch.accelerator.current_accelerator()) or torch.device("cpu")
+        self.batch = batch
+        require_unchanged(folder, files_digest(folder))
+        try:
+            self._start()
+        except Exception as error:
+            if not self.on_gpu:
+                raise
+            self._give_up_gpu(error.__context__ or error)
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device.type != "cpu"
+
+    def _give_up_gpu(self, error: BaseException) -> None:
+        """If the CPU fails too, the fault is the encoder's, and that error is raised."""
+        self.device, self.batch = torch.device("cpu"), 1
+        self._start()
+        cause = "is full" if isinstance(error, torch.OutOfMemoryError) else "cannot be used"
+        detail = " ".join(str(error).split())[:120]
+        log.warning("The GPU %s (%s), so the CPU describes the images.", cause, detail)
+
+    def _start(self) -> None:
+        encoder, precision = self.encoder, self.precision
         halved = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(self.device))
         self.dtype = torch.bfloat16 if halved else torch.float32
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()  # it would list the unused classifier's weights
         transformers.logging.disable_progress_bar()
         try:
-            self._load(str(folder))
+            self._load(str(self.folder))
             if precision == "int8":
                 use_int8(self.model)
             self._check_repeatable()
@@ -59,12 +88,11 @@ class TorchNetwork:
 
     def _load(self, folder: str) -> None:
         self.processor = _processor(folder)
-        on_cpu = self.device.type == "cpu"
         model, report = transformers.AutoModel.from_pretrained(
             folder,
             dtype=self.dtype,
             # In bfloat16, a CPU's fused attention takes twice as long as the plain products.
-            attn_implementation="eager" if on_cpu and self.dtype != torch.float32 else None,
+            attn_implementation=None if self.on_gpu or self.dtype == torch.float32 else "eager",
             use_safetensors=True,
             trust_remote_code=False,
             output_loading_info=True,
@@ -80,7 +108,7 @@ class TorchNetwork:
 
     def _check_repeatable(self) -> None:
         noise = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
-        [first], [second] = (self.run([self.prepare(noise)], 1) for _ in range(2))
+        [first], [second] = (self._outputs([self.prepare(noise)], 1) for _ in range(2))
         if np.linalg.norm(first - second) > REPEATABLE * np.linalg.norm(first):
             raise ValueError("it gives one picture a different vector each time")
 
@@ -97,12 +125,18 @@ class TorchNetwork:
     def run(
         self, inputs: Sequence[np.ndarray], threads: int, side: int | None = None
     ) -> list[np.ndarray]:
-        """A float32 vector for each input.
-
-        Sums depend on how work is divided, so every batch has one size, and one thread.
-        """
+        """A float32 vector for each input."""
         if side is not None:
             raise UserError(f"{self.encoder!r} takes pictures of one size: leave `side` unset.")
+        if self.on_gpu:
+            try:
+                return self._outputs(inputs, threads)
+            except RuntimeError as error:  # another program may have filled it since the start
+                self._give_up_gpu(error)
+        return self._outputs(inputs, threads)
+
+    def _outputs(self, inputs: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
+        """Sums depend on how work is divided, so every batch has one size, and one thread."""
         alike = defaultdict(list)
         for number, pixels in enumerate(inputs):
             alike[pixels.shape].append(number)
@@ -118,7 +152,7 @@ class TorchNetwork:
         before = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
-            with ThreadPoolExecutor(threads if size == 1 else 1) as pool:
+            with _without_tf32(), ThreadPoolExecutor(threads if size == 1 else 1) as pool:
                 results = list(pool.map(outputs, batches))
         finally:
             torch.set_num_threads(before)
@@ -150,6 +184,20 @@ class Dinov2OnGpu(Dinov2):
         as_they_are = {"do_resize": False, "do_center_crop": False}
         inputs = [self.network.processed(picture, **as_they_are) for picture in pictures]
         return self.network.run(inputs, threads)
+
+
+@contextlib.contextmanager
+def _without_tf32() -> Iterator[None]:
+    """By default, NVIDIA's GPUs convolve float32 with only 10 bits of each number's fraction."""
+    operations = torch.backends.cudnn.conv, torch.backends.cuda.matmul
+    before = [operation.fp32_precision for operation in operations]
+    for operation in operations:
+        operation.fp32_precision = "ieee"
+    try:
+        yield
+    finally:
+        for operation, precision in zip(operations, before, strict=True):
+            operation.fp32_precision = precision
 
 
 def _processor(folder: str) -> Any:
