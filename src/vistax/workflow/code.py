@@ -1,20 +1,19 @@
 """A digest of the library code that a job runs, so that editing it reruns that job.
 
-Imports are followed from the job's script, in the source, without running any. A module that a
-table names is not imported by name, so the job lists the ones it picks.
+Imports are followed from the job's script. A module that a table names as text is not found that
+way, so the job lists the ones it picks.
 """
 
 import hashlib
-import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from vistax.workflow.bundle import PACKAGE, ROOT
+from vistax.imports import imported_by, read_source, source_file, with_imports
+from vistax.workflow.bundle import ROOT
 
-IMPORT = re.compile(rb"^\s*from (vistax[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-ONLY_FOR_MYPY = re.compile(rb"^if TYPE_CHECKING:\n(?:(?: .*)?\n)*", re.MULTILINE)
 TEMPLATES = (".html", ".css", ".js")
+_source, _content = cache(read_source), cache(Path.read_bytes)
 
 
 def code_digest(script: str, modules: Iterable[str] = ()) -> str:
@@ -27,32 +26,13 @@ def code_digest(script: str, modules: Iterable[str] = ()) -> str:
 @cache
 def files_run_by(script: str, modules: frozenset[str]) -> frozenset[Path]:
     """`modules` may have the form module:name."""
-    waiting = [ROOT / "scripts" / f"{script}.py", *(_file(m.split(":")[0]) for m in modules)]
-    found = set()
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _uses(path)
-    return frozenset(found)
-
-
-def _file(module: str) -> Path:
-    path = PACKAGE.joinpath(*module.split(".")[1:])
-    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+    start = ROOT / "scripts" / f"{script}.py"
+    named = imported_by(_content(start).decode()) | {module.split(":")[0] for module in modules}
+    files = list(filter(None, map(source_file, with_imports(named, _source))))
+    return frozenset([start, *files, *(each for file in files for each in _templates(file))])
 
 
 @cache
-def _content(path: Path) -> bytes:
-    return path.read_bytes()
-
-
-@cache
-def _uses(path: Path) -> list[Path]:
-    """The modules that a file imports, and the page templates that share its name."""
-    if path.suffix != ".py":
-        return []
-    candidates = [each for each in path.parent.glob(f"{path.stem}.*") if each.suffix in TEMPLATES]
-    for module, names in IMPORT.findall(ONLY_FOR_MYPY.sub(b"", _content(path))):
-        candidates.append(_file(module.decode()))
-        candidates += [_file(f"{module.decode()}.{n}") for n in re.findall(r"\w+", names.decode())]
-    return [candidate for candidate in candidates if candidate.is_file()]
+def _templates(module: Path) -> list[Path]:
+    """The files that a web page is made from share the name of its module."""
+    return [path for path in module.parent.glob(f"{module.stem}.*") if path.suffix in TEMPLATES]
