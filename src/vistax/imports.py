@@ -12,7 +12,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent
 IMPORT = re.compile(r"^ *(?:from|import) (vistax[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
-ONLY_FOR_MYPY = re.compile(r"^if TYPE_CHECKING:\n(?:(?: .*)?\n)*", re.MULTILINE)
+ONLY_FOR_MYPY = re.compile(r"^if TYPE_CHECKING:.*\n(?:(?: .*)?\n)*", re.MULTILINE)
 
 
 @cache
