@@ -62,12 +62,11 @@ def _only_pictures(path: str, name: str) -> bool:
 def category_names(train: Iterable[Lineage], test: Iterable[Lineage] = ()) -> dict[Lineage, str]:
     """Each folder's own name or, where names recur, as much of its path as tells it apart.
 
-    A test folder may leave out groups: `fox` is the category of the training folder `Canidae/fox`.
+    A test folder may lie at another depth: `fox` and `Carnivora/Canidae/fox` are both the category
+    of the training folder `Canidae/fox`.
     """
     lineages, test = dict.fromkeys(train), list(test)
-    endings = Counter(lineage[start:] for lineage in lineages for start in range(len(lineage)))
-    whole = {lineage[start:]: lineage for lineage in lineages for start in range(len(lineage))}
-    same_as = {lineage: whole[lineage] for lineage in test if endings[lineage] == 1}
+    same_as = _training_folders(lineages, test)
     lineages.update(dict.fromkeys(lineage for lineage in test if lineage not in same_as))
     endings = Counter(lineage[start:] for lineage in lineages for start in range(len(lineage)))
     names = {}
@@ -77,6 +76,28 @@ def category_names(train: Iterable[Lineage], test: Iterable[Lineage] = ()) -> di
             next((end for end in shortest_first if endings[end] == 1), lineage)
         )
     return names | {lineage: names[other] for lineage, other in same_as.items()}
+
+
+def _training_folders(train: Iterable[Lineage], test: list[Lineage]) -> dict[Lineage, Lineage]:
+    """For each test folder, the training folder of its category, where just one can be meant."""
+    namesakes: dict[str, list[Lineage]] = {}
+    for lineage in train:
+        namesakes.setdefault(lineage[-1], []).append(lineage)
+    tested, found = set(test), {}
+    for lineage in test:
+        # A training folder with a test folder in the very same place is spoken for.
+        free = [own for own in namesakes.get(lineage[-1], ()) if own not in tested]
+        alike = [own for own in free if differ_only_in_depth(own, lineage)]
+        if len(alike) == 1 and lineage not in namesakes[lineage[-1]]:
+            found[lineage] = alike[0]
+    return found
+
+
+def differ_only_in_depth(one: Lineage, other: Lineage) -> bool:
+    """Whether leaving out some of the groups above one folder gives the other's path."""
+    shorter, longer = sorted((one, other), key=len)
+    steps = iter(longer[:-1])
+    return one[-1] == other[-1] and all(step in steps for step in shorter[:-1])
 
 
 def _paths(folder: str, names: Iterable[str]) -> list[str]:

@@ -5,14 +5,23 @@ from operator import itemgetter
 from pathlib import Path
 
 from vistax.errors import UserError, did_you_mean
-from vistax.images.entry import Entry, Level
-from vistax.images.folders import list_folder
+from vistax.images.camtrap import camtrap_tables, list_camtrap, refuse_media_folder
+from vistax.images.ecotaxa import ecotaxa_tables, is_ecotaxa, list_ecotaxa
+from vistax.images.entry import Entry, Level, Listing
+from vistax.images.files import walk_pictures
+from vistax.images.folders import read_folder
+from vistax.images.inventory import OUTSIDE
 from vistax.images.label_column import USUAL_COLUMN, LabelColumn
 from vistax.images.label_files import label_files
 from vistax.images.labels import list_tables
+from vistax.images.nearby_tables import (
+    compare_with_folders,
+    has_headings,
+    nearby_tables,
+    tables_of_images,
+)
+from vistax.images.packed import ARCHIVE_SUFFIXES, refuse_packed
 from vistax.images.suffixes import PICTURE_SUFFIXES, suffix_of
-
-ARCHIVE_SUFFIXES = ("zip", "tar", "tgz", "gz", "bz2", "xz", "7z", "rar")
 
 
 def list_images(
@@ -26,6 +35,13 @@ def list_images(
     Only the folders of categories that `keep` accepts are walked. Pictures that belong to no
     category have the category "", so that they are reported instead of lost.
     """
+    return read_collection(source, keep, column, level).entries
+
+
+def read_collection(
+    source: str, keep: Callable[[str], bool], column: LabelColumn, level: Level
+) -> Listing:
+    """As `list_images`, with the words that say where the labels came from."""
     path = Path(source)
     try:
         is_folder, exists = path.is_dir(), path.exists()
@@ -36,24 +52,60 @@ def list_images(
             f"images: {source!r} does not exist. Give a folder with one subfolder per category, "
             f"or a table of paths and labels.{did_you_mean(path.name, _neighbours(path))}"
         )
-    tables, unlabelled = label_files(source, column != USUAL_COLUMN) if is_folder else ({}, [])
-    if tables:
-        entries = list_tables(tables, column, by_folder=True)
-        entries += (Entry(p, "", "", reason="its folder has no label file") for p in unlabelled)
-    elif is_folder:
-        column.require_unset(source)
-        entries = list(list_folder(source, keep, level))
-    elif suffix_of(source) in ARCHIVE_SUFFIXES:
+    if not is_folder:
+        entries, origin = _kept(_read_file(source, column), keep)
+    elif column.asks_for_folders:
+        entries, origin = read_folder(source, keep, level)
+    else:
+        entries, origin = _read_folder_or_its_tables(source, keep, column, level)
+    return Listing(sorted(entries, key=itemgetter(1, 0, 2)), origin)
+
+
+def _read_file(source: str, column: LabelColumn) -> Listing:
+    if suffix_of(source) in ARCHIVE_SUFFIXES:
         raise UserError(f"images: {source!r} is an archive. Unpack it, and give the folder.")
-    elif suffix_of(source) in PICTURE_SUFFIXES:
+    if suffix_of(source) in PICTURE_SUFFIXES:
         raise UserError(
             f"images: {source!r} is a single picture. Give the folder that holds the categories."
         )
-    else:
-        entries = list_tables({source: ""}, column)
-    if tables or not is_folder:
-        entries = [entry for entry in entries if keep(entry.category)]
-    return sorted(entries, key=itemgetter(1, 0, 2))
+    if package := camtrap_tables(source):
+        return list_camtrap(package, column)
+    if is_ecotaxa(source):
+        return list_ecotaxa([source], column)
+    return list_tables({source: ""}, column)
+
+
+def _read_folder_or_its_tables(
+    root: str, keep: Callable[[str], bool], column: LabelColumn, level: Level
+) -> Listing:
+    if package := camtrap_tables(root):
+        return _kept(list_camtrap(package, column), keep)
+    nearby = nearby_tables(root)
+    if any(map(is_ecotaxa, nearby)):
+        return _kept(list_ecotaxa(ecotaxa_tables(root), column), keep)
+    tables, others = label_files(root, column != USUAL_COLUMN)
+    if tables:
+        listing = list_tables(tables, column, by_folder=True)
+        reason = f"{OUTSIDE}: this folder has no label file"
+        listing.entries.extend(Entry(path, "", "", reason=reason) for path in others)
+        return _kept(listing, keep)
+    if column != USUAL_COLUMN:
+        found = tables_of_images(nearby, list(walk_pictures(root)))
+        if len(found) == 1 and has_headings(found[0], column.heading, column.group):
+            return _kept(list_tables({found[0]: ""}, column, by_folder=True), keep)
+        column.require_unset(root)
+    refuse_media_folder(root)
+    try:
+        entries, origin = read_folder(root, keep, level)
+    except UserError:
+        refuse_packed(root)
+        raise
+    notes = compare_with_folders(nearby, entries, level)
+    return Listing(entries, origin._replace(notes=notes))
+
+
+def _kept(listing: Listing, keep: Callable[[str], bool]) -> Listing:
+    return listing._replace(entries=[entry for entry in listing.entries if keep(entry.category)])
 
 
 def _neighbours(path: Path) -> list[str]:

@@ -16,7 +16,7 @@ FILLER = re.compile(
     "|public|private|simple|full|small|clean|orig|original|raw|resized|cropped|balanced|and|v)+"
 )
 # What people keep beside the parts of a split.
-SPARE = re.compile("all|backup|dev|extra|gallery|infer.*|old|pred.*|query|unlabell?ed|unseen")
+SPARE = re.compile("all|backup|dev|extra|gallery|infer.*|old|pool|pred.*|query|unlabell?ed|unseen")
 MASK_WORD = "(?:mask|seg|segmentation|segmap|gt|ground[ _-]?truth|label|annotation|trimap|matte)s?"
 # Every MASK_WORD holds one of these, and looking for them is far quicker than any pattern.
 MASK_HINTS = ("mask", "seg", "gt", "truth", "label", "annotation", "trimap", "matte")

@@ -9,6 +9,7 @@ from vistax.errors import UserError
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 # 3,5 and 0,125 have a decimal comma. 1,250 may be either of two numbers.
 DECIMAL_COMMA = re.compile(r"[+-]?(?![1-9]\d{0,2},\d{3}$)\d+,\d+")
+FOLDERS = ("folder", "folders")  # as label_column: the folders give the labels, and no table does
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,13 @@ class LabelColumn:
     heading: str | None = None  # None: any of the usual ones
     bins: tuple[float, ...] = ()  # ascending edges, each of which belongs to the class below it
     group: str | None = None  # the heading of the column of patients, specimens or bursts
+
+    @property
+    def asks_for_folders(self) -> bool:
+        return self.heading in FOLDERS and not (self.bins or self.group)
+
+    def group_words(self) -> str:
+        return f"images with the same value in the column {self.group!r}" if self.group else ""
 
     def require_unset(self, folder: str) -> None:
         values = {"label_column": self.heading, "label_bins": self.bins, "group_column": self.group}

@@ -31,6 +31,11 @@ def locate(table: str, rows: Sequence[LabelRow]) -> list[str]:
         return paths
     found = _search(table, folder, names, rows)
     if not any(found):
+        if "://" in rows[0].path:
+            raise UserError(
+                f"{table}, line {rows[0].line}: {rows[0].path!r} is a web address, and vistax "
+                "downloads no listed images. Download them, and give their paths instead."
+            )
         raise UserError(
             f"None of the files in {table} exists (line {rows[0].line}: {paths[0]!r}), in any "
             "folder below it. Write absolute paths, or move the table to a folder above the images."
@@ -48,19 +53,23 @@ def _tidy(folder: str, name: str) -> str:
 def _search(table: str, folder: str, names: list[str], rows: Sequence[LabelRow]) -> list[str]:
     """For each name, the path from `folder` of the picture that ends in it; empty if none does."""
     matches: dict[str, list[str]] = {name: [] for name in names}
+    padded: dict[str, list[str]] = {name: [] for name in names}  # a spreadsheet shows 0092 as 92
     start = os.path.abspath(folder)
     for path in walk_pictures(start):
         steps = path.removeprefix(start).lstrip(os.sep).split(os.sep)
         for tail in ("/".join(steps[k:]) for k in range(len(steps))):
             for key in {tail, os.path.splitext(tail)[0]} & matches.keys():
                 matches[key].append("/".join(steps))
+        if (stem := os.path.splitext(steps[-1])[0]).isdecimal() and str(int(stem)) in padded:
+            padded[str(int(stem))].append("/".join(steps))
     usual_part = part_named(os.path.basename(table)) or "train"
     found = []
     winners: set[str] = set()
     losers: set[str] = set()
     for name, row in zip(names, rows, strict=True):
         part = PARTS.get(row.split.casefold(), usual_part)
-        ranked = sorted((_unlikeliness(path, row.label, part), path) for path in matches[name])
+        candidates = matches[name] or padded[name]
+        ranked = sorted((_unlikeliness(path, row.label, part), path) for path in candidates)
         if ranked[1:] and ranked[0][0] == ranked[1][0]:
             raise UserError(
                 f"None of the files in {table} exists as written, and {name!r} on line {row.line} "

@@ -3,9 +3,10 @@
 
 import os
 from collections import Counter
+from itertools import combinations
 
 from vistax.errors import UserError
-from vistax.images.categories import Layout
+from vistax.images.categories import Layout, Lineage, differ_only_in_depth
 from vistax.images.files import (
     contents,
     has_categories,
@@ -154,12 +155,26 @@ def doubts_about_deepest(layout: Layout) -> list[str]:
             "are only numbered or have the same name as another. If the top folders, such as "
             f"{suspects[0][0]!r}, are the categories, set category_level=top."
         )
+    elif pair := _at_two_depths(layout.lineages):
+        one, other = ("/".join(lineage) for lineage in pair)
+        notes.append(
+            f"{one!r} and {other!r} are taken as two categories. If they are one, move their "
+            "images into one folder, or merge them on the review page."
+        )
     if layout.strays:
         notes.append(
             f"Images that lie beside category folders are skipped ({len(layout.strays):,}, such "
             f"as {layout.strays[0]!r}). To use them, give them a folder of their own."
         )
     return notes
+
+
+def _at_two_depths(lineages: list[Lineage]) -> tuple[Lineage, Lineage] | None:
+    namesakes: dict[str, list[Lineage]] = {}
+    for lineage in lineages:
+        namesakes.setdefault(lineage[-1], []).append(lineage)
+    pairs = (p for own in namesakes.values() for p in combinations(own[:MAX_FOLDERS_INSPECTED], 2))
+    return next((pair for pair in pairs if differ_only_in_depth(*pair)), None)
 
 
 def _some(names: list[str]) -> str:

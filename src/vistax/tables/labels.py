@@ -1,28 +1,25 @@
 """Which columns of a user's table name the images, and give their labels, split and group."""
 
-import re
 from collections.abc import Callable, Container
 from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
 
-from vistax.errors import UserError, did_you_mean
+from vistax.errors import UserError
 from vistax.tables.cells import Row, read_lines, read_rows
+from vistax.tables.headings import (
+    chosen,
+    headed,
+    holds_predictions,
+    keyword_columns,
+    label_columns,
+    named,
+    rank_columns,
+)
+from vistax.tables.label_cells import SeveralLabels, is_missing, keywords_in_cells, labels_in_cells
 from vistax.tables.spelling import listed
+from vistax.tables.split_columns import flag_columns, parts_from_flags
 
 TITLE_ROWS = 30  # how far down the header may be
-# Patterns for headings in lower case, without spaces or punctuation. The earliest wins.
-HEADINGS = {
-    "path": "path (file|image|img|relative|full)path file filename (image|img)(file)?(name)? "
-    "picture photo fname",
-    "label": "category (category|class|label)name label class categories species target tag",
-    "split": "split set subset partition role datasplit traintest usage",
-}
-# These will do where none of the above is there.
-OTHER_HEADINGS = {
-    "path": "(image|img|file|photo|isic)(id|index) id idcode name",
-    "label": "(label|class|category)(id|idx|index) breed diagnosis dx y",
-}
 TICKS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False, "": False}
 
 
@@ -34,13 +31,28 @@ class LabelRow(NamedTuple):
     group: str
 
 
+class LabelTable(NamedTuple):
+    rows: list[LabelRow]
+    labels_from: str  # words for the user, such as "the column 'species'"
+    split_from: str  # likewise; empty if no column gives a split
+    has_header: bool = True
+
+
+class WhichColumn(UserError):
+    """Several columns could hold the labels. `choices` are their values for label_column."""
+
+    def __init__(self, message: str, choices: list[str]) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
 def read_labels(
     table: str,
     is_picture: Callable[[str], bool],
     parts: Container[str],
     label: str | None = None,
     group: str | None = None,
-) -> list[LabelRow]:
+) -> LabelTable:
     """The rows of a table of images. `parts` are the words, such as "train", of a split."""
     rows = _split_at_blanks(table, read_rows(table), is_picture)
     top = list(takewhile(lambda row: not any(map(is_picture, row[1])), rows[:TITLE_ROWS]))
@@ -49,15 +61,27 @@ def read_labels(
     for start in reversed(starts or list(range(len(top)))[-1:]):
         header = rows[start]
         body = [row for row in rows[start + 1 :] if row[1] != header[1]]  # of joined files
-        if found := label_rows(table, header, body, is_picture, parts, label, group):
+        found = _below_header(table, header, body, is_picture, parts, label, group)
+        if found and found.rows:
             return found
-    if label is None and (header := _header_by_content(rows, is_picture, parts))[1]:
-        return label_rows(table, header, rows, is_picture, parts, None, group)
+    if not starts and (found := _without_header(table, rows, is_picture, parts, label, group)):
+        return found
     line, cells = top[-1] if 0 < len(top) < min(len(rows), TITLE_ROWS) else rows[0]
     line, cells = rows[starts[-1]] if starts else (line, cells)
-    _chosen(table, (line, cells), "label_column", label)
+    chosen(table, (line, cells), "label_column", label)
     if len(rows) == 1 and starts:
         raise UserError(f"{table} lists no images: add a row with a path and a label for each.")
+    if tags := [cells[i] for i in keyword_columns(cells)]:
+        raise WhichColumn(
+            f"{table} is a listing by ExifTool, with tags under {listed(tags)}. If each image has "
+            f"one tag, which is its label, set label_column={tags[0]}.",
+            tags,
+        )
+    if holds_predictions(cells):
+        raise UserError(
+            f"{table} is the output of vistax predict, so its categories are a model's guesses, "
+            "mistakes included. If you have checked them, set label_column=category."
+        )
     raise UserError(
         f"{table}, line {line}: no header names a column of paths and one of labels among "
         f"{listed(cells, 8)}. Head the columns path, label and, if any, split; or set label_column."
@@ -74,19 +98,36 @@ def label_rows(
     group: str | None,
 ) -> list[LabelRow]:
     """The rows below the header; none if it lacks labels or, given `is_picture`, paths."""
-    headings = header[1]
-    columns = [[c[i] if i < len(c) else "" for _, c in body] for i in range(len(headings))]
-    labels = _named(headings, label) if label else headed(headings, "label")
+    found = _below_header(table, header, body, is_picture, parts, label, group)
+    return found.rows if found else []
+
+
+def _below_header(
+    table: str,
+    header: Row,
+    body: list[Row],
+    is_picture: Callable[[str], bool] | None,
+    parts: Container[str],
+    label: str | None,
+    group: str | None,
+) -> LabelTable | None:
+    headings, lines = header[1], [line for line, _ in body]
+    columns = _columns(body, len(headings))
+    labels = named(headings, label) if label else label_columns(headings)
     unclaimed = [i for i in range(len(headings)) if not (label and i in labels)]
     paths = [i for i in headed(headings, "path") if i in unclaimed]
     if is_picture:  # of "id" and "file", the one that holds file names
         paths = [i for i in paths + unclaimed if any(map(is_picture, columns[i][:5]))][:1] or paths
     splits = [i for i in headed(headings, "split") if i in unclaimed and not _is_ticked(columns[i])]
     splits = splits or [i for i in unclaimed if i not in labels and _names_parts(columns[i], parts)]
+    flags = flag_columns(headings, columns, unclaimed)
     ticked = [i for i in unclaimed if i not in paths[:1] and headings[i] and _is_ticked(columns[i])]
+    # A column headed "train" is a category if no row has a 1 both there and in another.
+    if any(sum(TICKS[columns[i][k].lower()] for i in ticked) > 1 for k in range(len(body))):
+        ticked = [i for i in ticked if i not in flags]
     one_hot = not label and set(labels) <= set(ticked) and _is_one_hot([columns[i] for i in ticked])
     if not (labels or one_hot) or (is_picture and not paths):
-        return []
+        return None
     for line, cells in body:
         if any(cells[len(headings) :]):
             raise UserError(
@@ -94,53 +135,52 @@ def label_rows(
                 "Put quotes around a name that holds the separator."
             )
     if one_hot:
+        flags = {i: part for i, part in flags.items() if i not in ticked}
+        labels_from = f"the columns of 0 and 1 ({listed([headings[i] for i in ticked], 3)})"
         names = [
             [headings[i] for i in ticked if TICKS[columns[i][k].lower()]] for k in range(len(body))
         ]
     else:
         _check_labels_agree(table, header, labels, columns)
-        names = [[cell] for cell in columns[labels[0]]]
-    for (line, _), own in zip(body, names, strict=True):
-        if own[1:] or ("".join(own)[:1] in ("[", "{") and ".json" in Path(table).suffix):
-            raise UserError(
-                f"{table}, line {line}: there are several labels, {listed(own)}. Keep one."
-            )
-    groups = _chosen(table, header, "group_column", group)
+        labels_from = _column_words(headings, labels[:1])
+        cells = _with_genus(headings, columns, labels[0])
+        read = keywords_in_cells if labels[0] in keyword_columns(headings) else labels_in_cells
+        names = list(map(read(cells).__getitem__, cells))
+    for line, own in zip(lines, names, strict=True):
+        if own[1:]:
+            raise SeveralLabels.at(table, line, own)
+    groups = chosen(table, header, "group_column", group)
     path, split, group_of = (
         columns[i[0]] if i else [""] * len(body) for i in (paths, splits, groups)
     )
-    lines = (line for line, _ in body)
-    return list(map(LabelRow, lines, path, map("".join, names), split, group_of))
+    if flags and not splits and (marked := parts_from_flags(table, header, lines, columns, flags)):
+        split, split_from = marked, _column_words(headings, list(flags))
+    else:
+        split_from = _column_words(headings, splits[:1]) if any(split) else ""
+    group_of = ["" if cell and is_missing(cell) else cell for cell in group_of]
+    rows = list(map(LabelRow, lines, path, map("".join, names), split, group_of))
+    return LabelTable(rows, labels_from, split_from)
 
 
-def headed(cells: list[str], kind: str) -> list[int]:
-    """The columns whose heading names this kind, best first."""
-    words = list(map(_word, cells))
-    usual, others = (
-        [i for p in patterns.split() for i, w in enumerate(words) if re.fullmatch(p + "(e?s)?", w)]
-        for patterns in (HEADINGS[kind], OTHER_HEADINGS.get(kind, ""))
-    )
-    return usual or others[:1]
+def _columns(rows: list[Row], count: int) -> list[list[str]]:
+    return [[cells[i] if i < len(cells) else "" for _, cells in rows] for i in range(count)]
 
 
-def _word(heading: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", heading.casefold())
+def _column_words(headings: list[str], columns: list[int]) -> str:
+    return f"the column{'s' * (len(columns) > 1)} {listed([headings[i] for i in columns])}"
 
 
-def _named(cells: list[str], heading: str) -> list[int]:
-    exact = [i for i, cell in enumerate(cells) if cell == heading.strip()]
-    return exact or [i for i, cell in enumerate(cells) if _word(cell) == _word(heading) != ""]
-
-
-def _chosen(table: str, header: Row, setting: str, heading: str | None) -> list[int]:
-    """The columns that a setting names, which must exist."""
-    line, cells = header
-    if heading and not _named(cells, heading):
-        advice = did_you_mean(heading, cells) or " Set it to a heading in the table's header."
-        raise UserError(
-            f"{table}, line {line}: {setting}={heading!r} is none of {listed(cells, 8)}.{advice}"
-        )
-    return _named(cells, heading) if heading else []
+def _with_genus(headings: list[str], columns: list[list[str]], label: int) -> list[str]:
+    """The labels, each after its genus if they are epithets, which several genera may share."""
+    ranks, cells = rank_columns(headings), columns[label]
+    if "genus" not in ranks or label not in (ranks.get("species"), ranks.get("specificepithet")):
+        return cells
+    pairs = list(zip(columns[ranks["genus"]], cells, strict=True))
+    whole = {pair for pair in pairs if all(pair) and not any(map(is_missing, pair))}
+    is_shared = len({epithet for _, epithet in whole}) < len(whole)
+    if any(" " in epithet for _, epithet in whole) or not (is_shared or "species" not in ranks):
+        return cells
+    return [" ".join(pair) if pair in whole else pair[1] for pair in pairs]
 
 
 def _names_parts(column: list[str], parts: Container[str]) -> bool:
@@ -173,19 +213,46 @@ def _split_at_blanks(table: str, rows: list[Row], is_picture: Callable[[str], bo
     return spaced if any(cells[1:] for _, cells in spaced) else rows
 
 
-def _header_by_content(
-    rows: list[Row], is_picture: Callable[[str], bool], parts: Container[str]
-) -> Row:
-    """A header for a table that has none; empty unless there is only one way to read it."""
-    columns = [[c[i] for _, c in rows if i < len(c)] for i in range(max(len(c) for _, c in rows))]
+def _without_header(
+    table: str,
+    rows: list[Row],
+    is_picture: Callable[[str], bool],
+    parts: Container[str],
+    label: str | None,
+    group: str | None,
+) -> LabelTable | None:
+    """A table whose columns are told by their content, and named in settings by their numbers."""
+    columns = _columns(rows, max(len(cells) for _, cells in rows))
+    numbers = [str(i + 1) for i in range(len(columns))]
     kinds = [
         "path" if is_picture(column[0]) else "split" if _names_parts(column, parts) else "label"
         for column in columns
     ]
-    if kinds.count("label") == 2 and len(set(columns[0])) == len(rows) > len(set(columns[1])):
+    has_ids = columns[1:] and len(set(columns[0])) == len(rows) > len(set(columns[1]))
+    # Below a header of unknown words, the first label would be the only one of its kind.
+    is_headed = len(columns) > 2 and all(column.count(column[0]) == 1 for column in columns)
+    if kinds[0] == "label" and "path" not in kinds and has_ids and not is_headed:
         kinds[0] = "path"  # ids, for they never repeat
-    is_clear = len(set(kinds)) == len(kinds) and {"path", "label"} <= set(kinds)
-    return rows[0][0], kinds if is_clear else []
+    if kinds.count("path") != 1 or kinds.count("split") > 1 or label not in (None, *numbers):
+        return None
+    choices = [n for n, kind in zip(numbers, kinds, strict=True) if kind == "label" and n != group]
+    if not (choices := [label] if label else choices):
+        return None
+    if choices[1:]:
+        examples = [
+            f"column {n} ({listed(list(dict.fromkeys(columns[int(n) - 1])), 3)})" for n in choices
+        ]
+        raise WhichColumn(
+            f"{table} has no header, and the labels could be in {' or in '.join(examples[:6])}. "
+            f"Set label_column to the number of one, as in label_column={choices[0]}.",
+            choices,
+        )
+    headings = [n if kind == "label" else kind for n, kind in zip(numbers, kinds, strict=True)]
+    header = rows[0][0], headings
+    if not (found := _below_header(table, header, rows, is_picture, parts, choices[0], group)):
+        return None
+    split_from = f"column {kinds.index('split') + 1}" if found.split_from else ""
+    return LabelTable(found.rows, f"column {choices[0]}", split_from, has_header=False)
 
 
 def _check_labels_agree(
@@ -199,7 +266,9 @@ def _check_labels_agree(
             == len(set(first))
             == len(set(columns[other]))
         ):
-            raise UserError(
+            raise WhichColumn(
                 f"{table}, line {header[0]}: the labels could be in {header[1][labels[0]]!r} or in "
-                f"{header[1][other]!r}, which differ. Set label_column to one, or remove the other."
+                f"{header[1][other]!r}, which differ. Set label_column to one, or remove the "
+                "other.",
+                [header[1][i] for i in labels],
             )

@@ -37,10 +37,11 @@ def list_pictures(source: str, selection: Selection) -> dict[str, str]:
         )
         if not is_folder or (category and not is_lone_part):
             labels[path] = category
-    masks = {entry.path for entry in entries if entry.reason}
+    unlabelled = {entry.path for entry in entries if entry.is_unlabelled}
+    masks = {entry.path for entry in entries if entry.reason} - unlabelled
     check_names(source, Selection(selection.exclude), set(labels.values()))
     wanted = (path for path in sorted(labels) if labels[path] not in selection.exclude)
-    kept = {path: labels[path] for path in wanted if path not in masks}
+    kept = {p: "" if p in unlabelled else labels[p] for p in wanted if p not in masks}
     require_enough(len(kept), f"{source!r} gives")
     if len(kept) > MAX_IMAGES:
         raise UserError(
