@@ -52,6 +52,7 @@ class Source:
     unread: list[str] = field(default_factory=list)  # the excluded categories that are not screened
     decisions: str = ""  # a digest of the corrections
     originals: list[str] = field(default_factory=list)  # those of `files` that a copy stands in for
+    reading: list[str] = field(default_factory=list)  # lines that tell the user how it was read
 
     @property
     def has_own_split(self) -> bool:

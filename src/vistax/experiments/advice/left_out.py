@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vistax.experiments.advice.run import Run
 from vistax.experiments.advice.topic import MAX_NAMES, MAX_ROWS, Topic
-from vistax.images.entry import MASK
+from vistax.images.entry import MASK, UNLABELLED
 from vistax.images.inventory import CONFLICT, COPY, CORRECTED, OF_TRAINING_IMAGE, OUTSIDE, TOO_SMALL
 from vistax.search.scorecard import Row
 from vistax.search.summary import listing
@@ -18,6 +18,7 @@ SKIPPED = {
     CONFLICT: ("conflicts", "Exact copies in another category", "One of each was used."),
     CORRECTED: ("corrected", "Images that your corrections leave out", "The files are untouched."),
     MASK: ("masks", "Masks", "These are segmentation masks of other images, not pictures."),
+    UNLABELLED: ("unlabelled", "Images without a label", "To learn from one, give it a label."),
     OUTSIDE: ("outside", "Files in no category", "To use one, give it a category."),
 }
 
