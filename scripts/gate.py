@@ -1,7 +1,7 @@
 """Train the two-class interest detector."""
 
 from vistax.arrays import write_archive
-from vistax.experiments.interest import fit_gate
+from vistax.experiments.gate import fit_gate
 from vistax.workflow.stages import loading
 from vistax.workflow.stages.clutter import training_and_test_clutter
 from vistax.workflow.stages.job import Job

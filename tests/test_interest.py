@@ -15,7 +15,8 @@ from vistax.classify.training_set import kind_of
 from vistax.errors import UserError
 from vistax.experiments import interest_tables
 from vistax.experiments.clutter import require_clutter, split_clutter, usable_clutter
-from vistax.experiments.interest import Clutter, compare_detectors, fit_gate
+from vistax.experiments.gate import Clutter, fit_gate
+from vistax.experiments.interest import compare_detectors
 from vistax.images.fingerprints import SHAPE
 from vistax.settings.check import check_settings
 

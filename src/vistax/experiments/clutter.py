@@ -8,13 +8,18 @@ from vistax.dataset.grouping import Table, usable_images
 from vistax.dataset.splits import Split
 from vistax.dataset.twins import among_pictures
 from vistax.errors import UserError
-from vistax.experiments.stage_settings import ClutterSettings
+from vistax.features.options import VectorSource
 from vistax.features.vector_labels import entries, open_labelled
 from vistax.images.entry import Entry
 from vistax.images.inventory import COPY, Row, settle
-from vistax.images.survey import Selection
+from vistax.images.survey import ReadingSettings, Selection
 
 MIN_IMAGES = 4  # two to train on, so that one can be held out, and two to test
+
+
+class ClutterSettings(ReadingSettings):
+    source: str | None  # the images; None where the rows of `vector_file` stand in for them
+    vector_file: VectorSource
 
 
 def list_clutter(settings: ClutterSettings) -> list[Entry]:

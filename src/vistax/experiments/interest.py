@@ -1,27 +1,15 @@
 """Three ways to tell objects from clutter. Each gives an image a score that is high for objects."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vistax.cascade.branch import fit_branch
 from vistax.classify.gate import Gate
-from vistax.classify.methods import EngineSettings
 from vistax.classify.model import batch_scores
 from vistax.classify.scoring.timing import timed
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import random_ranks
-from vistax.dataset.labelled import Dataset, Row
-from vistax.experiments.stage_settings import GateSettings
-from vistax.slices import slice_of
-
-
-class Clutter(NamedTuple):
-    rows: Sequence[Row]  # in random order
-    vectors: np.ndarray
+from vistax.experiments.gate import Clutter, with_clutter
 
 
 class Detector(NamedTuple):
@@ -31,31 +19,9 @@ class Detector(NamedTuple):
     clutter_trained_on: int
 
 
-def fit_gate(
-    objects: TrainingSet, clutter: Clutter, settings: GateSettings, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
-    """A `Gate`'s arrays: up to `interest_images` objects, evenly by category, against `clutter`.
-
-    Its threshold passes `gate_passes` of those objects, each scored while it was held out.
-    """
-    labels = objects.images.labels
-    by_rank = np.lexsort((rng.random(len(labels)), random_ranks(labels, rng)))
-    chosen = np.sort(by_rank[: settings["interest_images"]])
-    both = _with_clutter(objects.only(chosen), clutter)
-    both = replace(both, settings=both.settings | {"branch_c": settings["gate_c"]})
-    rows = np.arange(len(both.images))
-    sides = (rows < len(chosen)).astype(int)
-    branch = fit_branch(both.learner, rows, sides, sides, rng)
-    threshold = np.quantile(branch.scores[sides == 1], 1 - settings["gate_passes"])
-    data, model = both.detached(branch.model)
-    model = model._replace(bias=(model.bias - threshold).astype(np.float32))
-    engine = json.dumps(slice_of(both.settings, EngineSettings))
-    return dict(model.arrays()) | {"data": data, "settings": np.array(engine)}
-
-
 def multiclass(objects: TrainingSet, clutter: Clutter, rng: np.random.Generator) -> Detector:
     """Clutter is one more category, and the score is the best other category's lead over it."""
-    both = _with_clutter(objects, clutter)
+    both = with_clutter(objects, clutter)
     # Not `both.fit`, which would even out the extra clutter whose effect is being measured.
     model = both.learner.fit(np.arange(len(both.images)), both.images.labels, rng)
     engine = both.engine()
@@ -66,12 +32,6 @@ def multiclass(objects: TrainingSet, clutter: Clutter, rng: np.random.Generator)
         return np.concatenate([part[:, :-1].max(axis=1) - part[:, -1] for part in parts])
 
     return Detector(scores, len(model.bias), len(model.terms), len(clutter.rows))
-
-
-def _with_clutter(objects: TrainingSet, clutter: Clutter) -> TrainingSet:
-    """Clutter becomes the last category, under the empty name that no other can have."""
-    rows = [*objects.images.rows, *({**row, "category": ""} for row in clutter.rows)]
-    return objects.plus(Dataset(rows, (*objects.images.names, "")), clutter.vectors)
 
 
 def compare_detectors(

@@ -6,8 +6,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import cast
 
-from vistax.experiments.clutter import list_clutter, require_clutter
-from vistax.experiments.stage_settings import ClutterSettings
+from vistax.experiments.clutter import ClutterSettings, list_clutter, require_clutter
 from vistax.images.entry import Entry
 from vistax.images.survey import ReadingSettings, digest_of_files
 from vistax.seeds import stable_hash

@@ -2,7 +2,7 @@
 
 from vistax.arrays import map_rows
 from vistax.experiments.clutter import split_clutter
-from vistax.experiments.interest import Clutter
+from vistax.experiments.gate import Clutter
 from vistax.tables import read_table
 from vistax.workflow.stages import loading
 from vistax.workflow.stages.job import Job

@@ -6,7 +6,9 @@ from vistax.analyses.stage_settings import PairSettings, StudySettings
 from vistax.classify.methods import ClassifierSettings
 from vistax.dataset.splits import Size
 from vistax.experiments.advice.run import AdviceSettings
-from vistax.experiments.stage_settings import ClutterSettings, CountSettings, GateSettings
+from vistax.experiments.clutter import ClutterSettings
+from vistax.experiments.gate import GateSettings
+from vistax.experiments.stage_settings import CountSettings
 from vistax.features.options import FeatureSettings
 from vistax.unsupervised.stage_settings import ChainSettings, IntakeSettings, WordSettings
 from vistax.workflow.stages.correcting import Correcting
