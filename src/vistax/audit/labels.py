@@ -1,7 +1,7 @@
 """The chance that each label is wrong, from a model of how labels come about.
 
 An image is a stranger, with any label at all, or else its true category follows a softmax of its
-evidence. Its label is then that category, or a slip to any category, or a slip to a look-alike.
+evidence. Its label is then right, or wrong at random, or that of a look-alike category.
 The softmax and the rates are fitted together to the labels as they are: no clean ones are needed.
 """
 
@@ -15,13 +15,13 @@ from scipy.special import expit, softmax
 from vistax.audit.evidence import Evidence, spread
 
 MAX_AT_ONCE = 20_000  # images that the model is fitted to, and that are judged in one step
-# Imagined images whose labels are right, slipped anywhere, and slipped to a look-alike.
+# Imagined images whose labels are right, wrong at random, and those of a look-alike.
 PRIOR_IMAGES = np.array([20, 0.2, 0.2])
 PRIOR_STRANGERS = 0.2
-# A weak classifier's own mistakes resemble slips to look-alikes, and strangers. So for each image
-# whose best guess is not its label, this many more are imagined that are neither.
+# A weak classifier's own mistakes look like labels swapped with a look-alike, or like strangers. So
+# for each image whose best guess is not its label, the prior adds this many that are neither.
 LOOK_ALIKE_SCEPTICISM, STRANGER_SCEPTICISM = 2, 0.3
-FEW_CATEGORIES = 3  # among no more others than this, a slip anywhere is one to a look-alike too
+FEW_CATEGORIES = 3  # with no more rivals than this, a random wrong label is a look-alike's too
 PRIOR_WEIGHT = 0.02  # the penalty on the squares of the softmax's weights
 # The share of strangers that `nowhere` assumes at least, so that the first of them is found too.
 MIN_STRANGERS = 0.01
@@ -38,8 +38,8 @@ class Cases(NamedTuple):
 
     features: np.ndarray  # (images, columns, features) weighted, the log odds of a true category
     log_sizes: np.ndarray  # (images, columns) the log odds before the image is looked at
-    # (images, columns, 3) the chance of the label if the column is the true category: with no
-    # slip, with a slip anywhere, and with a slip to a look-alike.
+    # (images, columns, 3) the chance of the label if the column is the true category, when
+    # labelling goes right, goes wrong at random, and goes wrong by naming a look-alike.
     chances: np.ndarray
     shares: np.ndarray  # (images,) of the label in the collection
     as_stranger: np.ndarray  # (images,) the likelihood of the image and its label for a stranger
@@ -61,36 +61,36 @@ def doubt_labels(
     evidence: Evidence, strangeness: np.ndarray, sizes: np.ndarray, rng: np.random.Generator
 ) -> Doubts:
     """`sizes` is (categories,) numbers of images. Some image's label must be one to check."""
-    slips = _look_alike_slips(evidence.look_alikes(len(sizes)), sizes)
+    swaps = _look_alike_chances(evidence.look_alikes(len(sizes)), sizes)
     units = spread(evidence.scores), spread(evidence.similarities)
     sample = np.sort(rng.permutation(np.flatnonzero(evidence.can_check))[:MAX_AT_ONCE])
-    noise = _fit(_cases(evidence.only(sample), strangeness[sample], sizes, slips, units))
+    noise = _fit(_cases(evidence.only(sample), strangeness[sample], sizes, swaps, units))
     parts = []
     for start in range(0, len(strangeness), MAX_AT_ONCE):
         part = slice(start, start + MAX_AT_ONCE)
         some = evidence.only(part)
-        parts.append(_judge(some, _cases(some, strangeness[part], sizes, slips, units), noise))
+        parts.append(_doubts(some, _cases(some, strangeness[part], sizes, swaps, units), noise))
     return Doubts(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _judge(evidence: Evidence, cases: Cases, noise: Noise) -> Doubts:
+def _doubts(evidence: Evidence, cases: Cases, noise: Noise) -> Doubts:
     truth, is_label = noise.truth(cases), evidence.is_label
     joint = truth * (cases.chances @ noise.rates)
-    right, slipped = joint.sum(axis=1, where=is_label), joint.sum(axis=1, where=~is_label)
+    right, mislabelled = joint.sum(axis=1, where=is_label), joint.sum(axis=1, where=~is_label)
     # To a classifier that lacks its category, a rightly labelled image is a stranger.
     unchecked = ~evidence.can_check
     right[unchecked] = noise.rates[0] * cases.as_stranger[unchecked]
-    slipped[unchecked] = noise.rates[1:].sum() * cases.shares[unchecked]
+    mislabelled[unchecked] = noise.rates[1:].sum() * cases.shares[unchecked]
     as_stranger = cases.as_stranger * evidence.can_check
     odds = np.exp(noise.stranger_log_odds)
-    wrong, nowhere = slipped + odds * as_stranger, max(odds, MIN_STRANGERS) * as_stranger
+    wrong, nowhere = mislabelled + odds * as_stranger, max(odds, MIN_STRANGERS) * as_stranger
     rival = np.where(is_label, -1, np.where(unchecked[:, None], truth, joint))[:, :-2].argmax(1)
     suggested = evidence.categories[np.arange(len(rival)), rival]
-    return Doubts(wrong / (wrong + right), nowhere / (nowhere + slipped + right), suggested)
+    return Doubts(wrong / (wrong + right), nowhere / (nowhere + mislabelled + right), suggested)
 
 
-def _look_alike_slips(affinity: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:
-    """(true categories, labels) where such a slip goes: mostly to the closest, and to the large."""
+def _look_alike_chances(affinity: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:
+    """(true categories, labels) each look-alike's chance of being named: high if close or large."""
     odds = affinity.power(2) @ sparse.diags_array(sizes.astype(float))
     return sparse.csr_array(sparse.diags_array(1 / np.maximum(odds.sum(axis=1), 1e-12)) @ odds)
 
@@ -99,7 +99,7 @@ def _cases(
     evidence: Evidence,
     strangeness: np.ndarray,
     sizes: np.ndarray,
-    slips: sparse.csr_array,
+    swaps: sparse.csr_array,
     units: tuple[float, float],
 ) -> Cases:
     truths, is_label = evidence.categories, evidence.is_label
@@ -121,7 +121,7 @@ def _cases(
         log_sizes = np.log(evidence.counts * size)
     labels = np.broadcast_to(evidence.labels[:, None], truths.shape)
     anywhere = ~is_label * sizes[labels] / (sizes.sum() - size)
-    near = slips[truths.ravel(), labels.ravel()].reshape(truths.shape)
+    near = swaps[truths.ravel(), labels.ravel()].reshape(truths.shape)
     near[:, -1] = 0
     chances = np.stack([is_label, anywhere, near], axis=2)
     shares = sizes[evidence.labels] / sizes.sum()
