@@ -18,11 +18,26 @@ use rule stage as fetch_encoder with:
         **plan.stage("fetch_encoder", features.encoder),
 
 
+# Choose one scale for all pictures of more than 8 bits. Other collections have no such job.
+use rule stage as pixel_scale with:
+    input:
+        shards=plan.shards("results/screened/shard{shard}.tsv"),
+    output:
+        scale="results/pixel_scale.json",
+    log:
+        "logs/pixel_scale.log",
+    resources:
+        **needs(features.measuring_scale),
+    params:
+        **plan.stage("pixel_scale"),
+
+
 # Describe one shard of the images: dense SIFT, unless `features` says otherwise.
 use rule stage as descriptors with:
     input:
         table="results/screened/shard{shard}.tsv",
         encoder=plan.files(features.encoder_file),
+        scale=plan.files(features.scale_file),
     output:
         shard="results/descriptors/{features}/shard{shard}.npz",
     log:
@@ -42,6 +57,7 @@ use rule stage as vocabulary with:
         train=TRAIN,
         shards=plan.shards("results/descriptors/{features}/shard{shard}.npz"),
         encoder=plan.files(features.encoder_file),
+        scale=plan.files(features.scale_file),
     output:
         vocabulary=f"{RUN}/vocabulary.npz",
     log:

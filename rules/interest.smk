@@ -40,6 +40,7 @@ use rule descriptors as clutter_descriptors with:
     input:
         table="results/screened/clutter.tsv",
         encoder=plan.files(features.encoder_file),
+        scale=plan.files(features.scale_file),
     output:
         shard="results/descriptors/{features}/clutter.npz",
     log:

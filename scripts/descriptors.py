@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from vistax.features.hub import read_fetched
 from vistax.features.methods import Description, single
 from vistax.features.pictures import all_readable
+from vistax.features.pixel_scale import read_scale
 from vistax.features.reuse import write_shard_reusing
 from vistax.features.shards import write_shard
 from vistax.tables import read_table
@@ -14,7 +15,7 @@ from vistax.workflow.stages.job import Job
 def main(job: Job) -> None:
     rows, features = read_table(job.input.table), job.wildcards["features"]
     digests = {row["path"]: row["digest"] for row in rows if not row["reason"]}
-    settings = job.settings | read_fetched(job.input.encoder)
+    settings = job.settings | read_fetched(job.input.encoder) | read_scale(job.input.scale)
 
     def describe(paths: Sequence[str]) -> Iterator[Description]:
         return all_readable(single(features).describe(paths, settings, job.threads))

@@ -4,6 +4,7 @@ from vistax.arrays import write_archive
 from vistax.dataset.labelled import Dataset
 from vistax.features.hub import read_fetched
 from vistax.features.methods import single
+from vistax.features.pixel_scale import read_scale, with_scale
 from vistax.features.shards import Shards
 from vistax.workflow.stages.job import Job
 
@@ -15,4 +16,5 @@ def main(job: Job) -> None:
         job.settings | read_fetched(job.input.encoder),
     )
     vocabulary = learn(lambda k: shards[images.paths[k]], images.labels, settings, job.rng())
+    vocabulary = with_scale(vocabulary, read_scale(job.input.scale))
     write_archive(job.output["vocabulary"], vocabulary.items())

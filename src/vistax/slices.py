@@ -6,8 +6,10 @@ from typing import Any
 
 
 def keys_of(kind: type) -> tuple[str, ...]:
-    return tuple(kind.__annotations__)
+    """The settings that come from the config: all but those marked `NotRequired`."""
+    optional = getattr(kind, "__optional_keys__", ())
+    return tuple(key for key in kind.__annotations__ if key not in optional)
 
 
 def slice_of(settings: Mapping[str, Any], kind: type) -> dict[str, Any]:
-    return {key: settings[key] for key in keys_of(kind) if key in settings}
+    return {key: settings[key] for key in kind.__annotations__ if key in settings}

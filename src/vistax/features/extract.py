@@ -15,6 +15,7 @@ from vistax.features.combination import join_vectors, member_vocabulary
 from vistax.features.hub import require_extra
 from vistax.features.methods import FEATURES, Combination, Description, Settings, Vocabulary
 from vistax.features.pictures import Picture
+from vistax.features.pixel_scale import scale_in
 from vistax.features.scaling import scaled
 from vistax.features.vector_file import check_values, open_vectors, row_names
 from vistax.images.decode import UnreadableImage
@@ -78,6 +79,7 @@ def _vectors(
             for member in feature.shares
         ]
         return [_joined(feature, runs) for runs in zip(*members, strict=True)]
+    settings = settings | {"pixel_scale": scale_in(vocabulary)}
     if feature.pretrained:
         require_extra()
         settings = settings | {

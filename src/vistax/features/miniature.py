@@ -22,4 +22,6 @@ def describe(
     def squeezed(picture: np.ndarray) -> Description:
         return [np.array(Image.fromarray(picture).resize((side, side), Image.Resampling.BILINEAR))]
 
-    return from_pictures(squeezed, paths, OVERSIZE * side, False, threads)
+    return from_pictures(
+        squeezed, paths, OVERSIZE * side, False, threads, settings.get("pixel_scale")
+    )

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NotRequired, Protocol, TypedDict
+from typing import NotRequired, Protocol
 
 import numpy as np
 from PIL import Image
@@ -20,9 +20,11 @@ from vistax.features.dinov2 import RESIZED_SIDE, Dinov2, Dinov2OnCpu, is_plain_d
 from vistax.features.hub import folder_of, require_torch
 from vistax.features.methods import Description
 from vistax.features.names import SHORT_NAMES
+from vistax.features.options import PictureSettings
 from vistax.features.pictures import Picture, from_pictures
 from vistax.features.threads import on_threads
 from vistax.images.decode import UnreadableImage
+from vistax.images.depth import Scale
 from vistax.progress import mapped, tracked
 
 DECODED_SIDE = 1024  # a network's `prepare` shrinks a picture further
@@ -30,7 +32,7 @@ CHUNK = 64  # images that are held at once, and a GPU's batch
 GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and any under WSL
 
 
-class NetworkSettings(TypedDict):
+class NetworkSettings(PictureSettings):
     encoder: str
     revision: str
     precision: str
@@ -58,7 +60,7 @@ def describe(
     network = load(settings["encoder"], settings["revision"], settings["precision"])
 
     def described(chunk: Sequence[Picture], threads: int) -> list[Description | UnreadableImage]:
-        found = read(network, chunk, threads)
+        found = read(network, chunk, threads, settings.get("pixel_scale"))
         readable = [each for each in found if not isinstance(each, UnreadableImage)]
         outputs = iter(network.run(readable, threads, settings.get("side")))
         return [each if isinstance(each, UnreadableImage) else [next(outputs)] for each in found]
@@ -71,13 +73,13 @@ def describe(
 
 
 def read(
-    network: Network, paths: Sequence[Picture], threads: int
+    network: Network, paths: Sequence[Picture], threads: int, scale: Scale = None
 ) -> list[np.ndarray | UnreadableImage]:
     """Each image, decoded and ready for the network's `run` at any side."""
 
     def prepared(image: Picture) -> np.ndarray | UnreadableImage:
         side = _side_for_dinov2(image) if isinstance(network, Dinov2) else DECODED_SIDE
-        return next(from_pictures(network.prepare, [image], side, True, 1))
+        return next(from_pictures(network.prepare, [image], side, True, 1, scale))
 
     return on_threads(prepared, paths, threads)
 

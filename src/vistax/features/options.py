@@ -1,7 +1,7 @@
 """The defaults and limits of the features' settings, for the config and the transformer alike."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 
 class VectorSource(TypedDict):
@@ -17,7 +17,11 @@ class VectorSource(TypedDict):
     stamp: str  # changes with the files
 
 
-class SiftSettings(TypedDict):
+class PictureSettings(TypedDict):
+    pixel_scale: NotRequired[list[float] | None]  # black and white, in pictures of over 8 bits
+
+
+class SiftSettings(PictureSettings):
     max_side: int
     step: int
     patch: list[int]
@@ -27,7 +31,7 @@ class VocabularySettings(SiftSettings):
     words: int
 
 
-class MiniatureSettings(TypedDict):
+class MiniatureSettings(PictureSettings):
     fragment_side: int
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 from vistax.features.methods import Description
 from vistax.features.options import SiftSettings
 from vistax.images.decode import UnreadableImage, read_picture, render
+from vistax.images.depth import Scale
 from vistax.progress import mapped
 
 Picture = str | np.ndarray | Image.Image  # an array holds uint8 pixels
@@ -22,15 +23,16 @@ def from_pictures(
     max_side: int,
     colour: bool,
     threads: int,
+    scale: Scale,
 ) -> Iterator[Result | UnreadableImage]:
     """The function of each image's pixels, in order. One bad file does not stop the rest."""
 
     def one(image: Picture) -> Result | UnreadableImage:
         if isinstance(image, np.ndarray | Image.Image):
             own = Image.fromarray(image) if isinstance(image, np.ndarray) else image.copy()
-            return function(np.array(render(own, max_side, "RGB" if colour else "L")))
+            return function(np.array(render(own, max_side, "RGB" if colour else "L", scale=scale)))
         try:
-            pixels = read_picture(image, max_side, colour)
+            pixels = read_picture(image, max_side, colour, scale=scale)
         except UnreadableImage as error:
             return error
         return function(pixels)
@@ -43,7 +45,12 @@ def for_each_picture(colour: bool) -> Callable[[Callable[..., Description]], Des
 
     def step(describe: Callable[..., Description]) -> Describe:
         return lambda images, settings, threads: from_pictures(
-            lambda pixels: describe(pixels, settings), images, settings["max_side"], colour, threads
+            lambda pixels: describe(pixels, settings),
+            images,
+            settings["max_side"],
+            colour,
+            threads,
+            settings.get("pixel_scale"),
         )
 
     return step

@@ -29,6 +29,8 @@ from vistax.features.methods import (
 from vistax.features.names import hub_name
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
 from vistax.features.pictures import Picture, all_readable
+from vistax.features.pixel_scale import with_scale
+from vistax.images.shared_scale import scale_of_list
 
 
 class FittedToLabels(np.ndarray):
@@ -103,7 +105,7 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if name == "precomputed":
             raise UserError("Precomputed vectors need no transformer: give them to the classifier.")
         seed = check_random_state(self.random_state).randint(2**31)
-        feature = FEATURES[name]
+        feature, settings["pixel_scale"] = FEATURES[name], scale_of_list(images)
 
         def learn(member: str) -> Vocabulary:
             return _learn(member, settings, folders.get(member), images, labels, seed)
@@ -174,7 +176,8 @@ def _learn(
         return next(all_readable(feature.describe([images[image]], settings, 1)))
 
     with threadpool_limits(1):
-        return feature.learn(description_of, labels, settings, np.random.default_rng(seed))
+        vocabulary = feature.learn(description_of, labels, settings, np.random.default_rng(seed))
+    return with_scale(vocabulary, settings)
 
 
 def _pictures(X: Any) -> list[Picture]:

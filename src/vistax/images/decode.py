@@ -5,20 +5,25 @@ import os
 import stat
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from vistax.errors import UserError
-from vistax.images.deep_colour import has_deep_colour, read_deep_colour
+from vistax.images.deep_colour import deep_colour_samples, has_deep_colour, read_deep_colour
+from vistax.images.depth import TO_VIEW, Scale, is_deep_grey
+from vistax.images.files import TIFF_STARTS
 from vistax.images.plain_png import MAX_BYTES, plain_pixels
 from vistax.images.profiles import to_srgb
 from vistax.images.suffixes import RAW_SUFFIXES, suffix_of
 from vistax.images.tones import as_seen
+
+if TYPE_CHECKING:
+    from vistax.images.tiff import Tiff
 
 PIXEL_LIMIT = 500_000_000  # pixel-shift cameras make 400 million
 # Above this many pixels, threads take turns, so that memory does not grow with their number.
@@ -38,7 +43,6 @@ UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 TOO_LARGE = f"larger than the limit of {PIXEL_LIMIT // 10**6} million pixels"
 
 # Pillow's settings are global, so they are made once, before any thread reads a picture.
@@ -64,13 +68,19 @@ class UnreadableImage(UserError):
 
 
 def read_picture(
-    path: str | Path, max_side: int, colour: bool = False, *, quick: bool = False
+    path: str | Path,
+    max_side: int,
+    colour: bool = False,
+    *,
+    quick: bool = False,
+    scale: Scale = TO_VIEW,
 ) -> np.ndarray:
     """The upright picture as uint8: (height, width) grey, or (height, width, 3) RGB.
 
     It is shrunk, but never enlarged, until its longer side is at most `max_side`. With `quick`,
     a JPEG is decoded at the smallest scale that still has that size. Its fine detail then differs
-    a little, so the pictures that one classifier sees must all be read in the same way.
+    a little, so the pictures that one classifier sees must all be read in the same way. `scale`
+    matters only for pictures of more than 8 bits, and a classifier needs the one it learned with.
     """
     mode = "RGB" if colour else "L"
     with _open(path) as file:
@@ -79,8 +89,8 @@ def read_picture(
                 is_ready = (pixels.ndim == 3) == colour
                 return pixels if is_ready else np.array(Image.fromarray(pixels).convert(mode))
             file.seek(0)
-            with _image_in(file) as image:
-                return np.array(render(image, max_side, mode, quick=quick))
+            with _image_in(file, scale) as image:
+                return np.array(render(image, max_side, mode, quick=quick, scale=scale))
         except MemoryError:
             raise  # the job's fault and not the file's: skipping would make results vary
         except Image.DecompressionBombError:
@@ -95,20 +105,54 @@ def read_picture(
     raise UnreadableImage(path, reason)
 
 
-@contextlib.contextmanager
-def _image_in(file: BinaryIO) -> Iterator[Image.Image]:
-    """The file's image, from the library that reads it rightly."""
-    if file.read(4) in TIFF_STARTS:
-        from vistax.images.tiff import Tiff  # tifffile is slow to import
+def has_deep_samples(path: str) -> bool:
+    """Whether reading this file involves a scale. Only its header is read."""
+    with contextlib.suppress(Exception), _open(path) as file:  # `read_picture` says what is wrong
+        return _deep_reader(file) is not None
+    return False
 
-        file.seek(0)
-        if not (tiff := Tiff(file)).is_ordinary:
-            # All bands are decoded, so every four of them count as one more picture.
-            with _memory_guard(max(tiff.pixels, tiff.samples // 4)):
-                yield tiff.picture()
-            return
+
+def read_deep_samples(path: str) -> np.ndarray | None:
+    """The grey or colour samples as stored; None if they need no scale, or cannot be read."""
+    try:
+        with _open(path) as file:
+            return read() if (read := _deep_reader(file)) else None
+    except MemoryError:
+        raise
+    except Exception:  # `read_picture` says what is wrong
+        return None
+
+
+def _deep_reader(file: BinaryIO) -> Callable[[], np.ndarray] | None:
+    if tiff := _tiff_in(file):
+        fits = tiff.load <= PIXEL_LIMIT
+        return (lambda: tiff.bands()[1]) if fits and tiff.needs_scale else None
+    image = Image.open(file, formats=FORMATS)
+    if image.width * image.height > PIXEL_LIMIT:
+        return None
+    if has_deep_colour(image, file):
+        return lambda: deep_colour_samples(image, file)[..., :3]
+    return (lambda: np.asarray(image)) if is_deep_grey(image) else None
+
+
+def _tiff_in(file: BinaryIO) -> "Tiff | None":
+    if file.read(4) not in TIFF_STARTS:
+        return None
+    from vistax.images.tiff import Tiff  # tifffile is slow to import
+
+    file.seek(0)
+    return Tiff(file)
+
+
+@contextlib.contextmanager
+def _image_in(file: BinaryIO, scale: Scale) -> Iterator[Image.Image]:
+    """The file's image, from the library that reads it rightly."""
+    if (tiff := _tiff_in(file)) and not tiff.is_ordinary:
+        with _memory_guard(tiff.load):
+            yield tiff.picture(scale)
+        return
     with Image.open(file, formats=FORMATS) as image, _memory_guard(image.width * image.height):
-        yield read_deep_colour(image, file) if has_deep_colour(image, file) else image
+        yield read_deep_colour(image, file, scale) if has_deep_colour(image, file) else image
 
 
 def _memory_guard(pixels: int) -> contextlib.AbstractContextManager[object]:
@@ -140,15 +184,17 @@ def _open(path: str | Path) -> BinaryIO:
     raise UnreadableImage(path, reason)
 
 
-def render(image: Image.Image, max_side: int, mode: str, *, quick: bool = False) -> Image.Image:
+def render(
+    image: Image.Image, max_side: int, mode: str, *, quick: bool = False, scale: Scale = TO_VIEW
+) -> Image.Image:
     """The image as `read_picture` gives it, in `mode`: "L" or "RGB"."""
     if (transform := to_srgb(image)) is None:
-        return _shrunk(image, max_side, mode, quick)
+        return _shrunk(image, max_side, mode, quick, scale)
     # Shrinking comes first, as the transform takes longer than decoding.
-    return transform.apply(_shrunk(image, max_side, "RGB", quick)).convert(mode)
+    return transform.apply(_shrunk(image, max_side, "RGB", quick, scale)).convert(mode)
 
 
-def _shrunk(image: Image.Image, max_side: int, mode: str, quick: bool) -> Image.Image:
+def _shrunk(image: Image.Image, max_side: int, mode: str, quick: bool, scale: Scale) -> Image.Image:
     # The size comes from the header, so that it does not depend on the shortcut below.
     stored = image.size
     # JPEG decodes at 1/2, 1/4 or 1/8 for less; twice the final size leaves room to antialias.
@@ -159,7 +205,7 @@ def _shrunk(image: Image.Image, max_side: int, mode: str, quick: bool) -> Image.
         image.load()
         stored = image.size  # some formats turn themselves upright as they load
     size = _scaled(stored, min(1.0, max_side / max(stored)))
-    picture = as_seen(image, mode)
+    picture = as_seen(image, mode, scale)
     picture.load()
     if (orientation := _orientation(image)) in UPRIGHT:
         picture = picture.transpose(UPRIGHT[orientation])

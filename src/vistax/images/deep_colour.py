@@ -5,7 +5,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image, ImageFile
 
-from vistax.images.depth import eight_bits, from_bands
+from vistax.images.depth import Scale, eight_bits, from_bands
 
 # A JPEG 2000 code stream starts with these markers, and gives its bit depth at a fixed distance.
 CODE_STREAM, DEPTH_OFFSET = b"\xff\x4f\xff\x51", 42
@@ -25,8 +25,8 @@ def has_deep_colour(image: ImageFile.ImageFile, file: BinaryIO) -> bool:
     return image.mode != "LA" and header[DEPTH_OFFSET - len(CODE_STREAM) :][:1] == bytes([16 - 1])
 
 
-def read_deep_colour(image: Image.Image, file: BinaryIO) -> Image.Image:
-    """The file's picture in 8 bits, with the profile and orientation that Pillow found."""
+def deep_colour_samples(image: Image.Image, file: BinaryIO) -> np.ndarray:
+    """(height, width, bands): red, green, blue and perhaps alpha."""
     import cv2  # slow to import, and few collections need it here
 
     if image.format != "PPM":  # which Pillow would decode in Python, sample by sample
@@ -35,7 +35,13 @@ def read_deep_colour(image: Image.Image, file: BinaryIO) -> Image.Image:
     samples = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
     if samples is None:
         raise ValueError("its 16-bit samples cannot be read")
-    colour = eight_bits(samples[..., 2::-1])  # OpenCV's order is blue, green, red
+    return samples[..., [2, 1, 0, 3][: samples.shape[2]]]  # OpenCV's order is blue, green, red
+
+
+def read_deep_colour(image: Image.Image, file: BinaryIO, scale: Scale) -> Image.Image:
+    """The file's picture in 8 bits, with the profile and orientation that Pillow found."""
+    samples = deep_colour_samples(image, file)
+    colour = eight_bits(samples[..., :3], scale)
     has_alpha = samples.shape[2] == 4
     picture = (
         from_bands("RGBA", colour, samples[..., 3]) if has_alpha else from_bands("RGB", colour)

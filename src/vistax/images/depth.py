@@ -1,18 +1,37 @@
 """Scale samples of more than 8 bits to 8. Pillow's own conversions leave them white or black."""
 
+from collections.abc import Sequence
+from typing import Final, Literal
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+# How deep samples become 8 bits. A pair gives the values of black and white, which the pictures of
+# a collection share. With None, as for a model that has no such pair, a picture's own values choose
+# among the usual ranges. TO_VIEW adds 13 and 14 bits to those, so that thumbnails are not dark.
+Scale = Sequence[float] | Literal["to view"] | None
+TO_VIEW: Final = "to view"
+USUAL_WHITES, MORE_WHITES = (255, 1023, 4095), (8191, 16383)
 
-def eight_bits(samples: np.ndarray, white: int | None = None) -> np.ndarray:
+
+def is_deep_grey(image: Image.Image) -> bool:
+    return image.mode == "F" or image.mode.startswith("I")
+
+
+def is_widened(samples: np.ndarray) -> bool:
+    """Whether these integers are 8 bits that were stretched to 16, and so multiples of 257."""
+    return not (samples % 257).any()
+
+
+def eight_bits(samples: np.ndarray, scale: Scale = None, white: int | None = None) -> np.ndarray:
     """Grey or colour samples as uint8. All bands share one scale, which keeps the hues.
 
-    `white` is the value that stands for white, if the file says; otherwise the samples tell.
+    `white` is the value that stands for white, if the file says; `scale` is then not needed.
     """
     if samples.dtype == np.uint8 and white in (None, 255):
         return samples
-    low, high = _range_of(samples) if white is None else (0, white)
+    low, high = _black_and_white(samples, scale) if white is None else (0, white)
     levels: NDArray[np.floating] = samples.astype(
         np.float64 if samples.dtype.itemsize > 4 else np.float32
     )
@@ -33,8 +52,19 @@ def from_bands(mode: str, colour: np.ndarray, alpha: np.ndarray | None = None) -
     return Image.merge(mode, [Image.fromarray(np.ascontiguousarray(band)) for band in bands])
 
 
-def _range_of(samples: np.ndarray) -> tuple[float, float]:
-    """The values that stand for black and for white, which such files do not record."""
+def _black_and_white(samples: np.ndarray, scale: Scale) -> tuple[float, float]:
+    if scale is None or isinstance(scale, str):
+        return _own_range(samples, USUAL_WHITES + (MORE_WHITES if scale else ()))
+    # Fractions would be black on a scale of counts, and counts white on a scale of fractions.
+    if samples.dtype.kind == "f":
+        is_foreign = scale[1] >= 255 and _own_range(samples, USUAL_WHITES) == (0, 1)
+    else:
+        is_foreign = samples.itemsize == 1 or (scale[1] <= 1 and samples.max() > 1 > -scale[0])
+    return _own_range(samples, USUAL_WHITES) if is_foreign else (scale[0], scale[1])
+
+
+def _own_range(samples: np.ndarray, whites: Sequence[int]) -> tuple[float, float]:
+    """The values that stand for black and for white, judged by this picture alone."""
     if samples.dtype.kind == "f":
         finite = samples[np.isfinite(samples)]
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
@@ -48,7 +78,6 @@ def _range_of(samples: np.ndarray) -> tuple[float, float]:
         return low, high
     if high >= 2**24:
         return 0, int(np.iinfo(samples.dtype).max)
-    # Sensors store 8, 10 or 12 bits in 16; multiples of 257 are 8 bits that were widened.
-    if high < 2**12 and (samples % 257).any():
-        return 0, next(white for white in (255, 1023, 4095) if high <= white)
+    if high <= whites[-1] and not is_widened(samples):  # sensors store fewer bits in 16
+        return 0, next(white for white in whites if high <= white)
     return 0, 65535

@@ -23,6 +23,7 @@ JUNK_FOLDERS = frozenset(
     )
 )
 BACKUP_NAME = re.compile(r"~\$.*|#.*#|.*~|.*\.\w+_original", re.DOTALL)
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 PICTURE_START = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|RIFF....WEBP"
     rb"|....ftyp(hei[cx]|mif1|avif)|\0\0\0\x0cjP  |P[1-6]\s+[#\d]",
@@ -30,13 +31,20 @@ PICTURE_START = re.compile(
 )
 
 
+def first_bytes(path: str, count: int) -> bytes:
+    """Empty if the file cannot be read, or is a pipe or a device, which would keep us waiting."""
+    try:
+        if os.path.isfile(path):  # noqa: PTH113
+            with open(path, "rb", buffering=0) as file:
+                return file.read(count)
+    except OSError:
+        pass
+    return b""
+
+
 def starts_like_picture(path: str) -> bool:
     """Whether the first bytes are a picture's. Scraped files often lack a proper extension."""
-    try:
-        with open(path, "rb") as file:
-            return PICTURE_START.match(file.read(16)) is not None
-    except OSError:
-        return False
+    return PICTURE_START.match(first_bytes(path, 16)) is not None
 
 
 def content_digest(path: str) -> str:

@@ -9,7 +9,7 @@ import tifffile
 from PIL import ExifTags, Image
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from vistax.images.depth import eight_bits, from_bands
+from vistax.images.depth import Scale, eight_bits, from_bands
 
 MODES = {
     PHOTOMETRIC.MINISWHITE: "L",
@@ -36,10 +36,9 @@ class Tiff:
         self._pages, self._pages_are_rows = [self._first], False
         if self._first.ndim == 2 and (tiff.is_shaped or tiff.is_imagej or tiff.is_ome):
             self._find_bands(tiff.series[0])
-        self.samples = self._first.size * len(self._pages)
-        self.pixels = self._first.imagewidth * self._first.imagelength
-        if self._pages_are_rows:
-            self.pixels = self._first.imagelength * len(self._pages)
+        across = len(self._pages) if self._pages_are_rows else self._first.imagewidth
+        # In pixels. All bands are decoded, so every four of them count as one more picture.
+        self.load = max(across * self._first.imagelength, self._first.size * len(self._pages) // 4)
 
     def _find_bands(self, series: Any) -> None:
         """Find the further pages that the file's description makes part of the first picture."""
@@ -71,8 +70,21 @@ class Tiff:
             return ALPHAS.get(page.extrasamples[0], "")
         return "A" if mode == "RGB" else ""  # as OpenCV writes it
 
-    def picture(self) -> Image.Image:
-        """The picture in 8 bits. Of several bands, the first three are red, green and blue."""
+    @property
+    def needs_scale(self) -> bool:
+        """Whether it has more than 8 bits in a sample, and does not say which value is white."""
+        return not self.is_ordinary and self._first.bitspersample > 8 and not self._stated_white()
+
+    def _stated_white(self) -> int | None:
+        page = self._first
+        is_ink = page.photometric == PHOTOMETRIC.SEPARATED and page.dtype.kind == "u"
+        return 2**page.bitspersample - 1 if page.bitspersample % 8 or is_ink else None
+
+    def bands(self) -> tuple[str, np.ndarray, np.ndarray | None]:
+        """The colours' mode; their samples as stored, (height, width, bands); and any alpha.
+
+        Of several bands, the first three are red, green and blue.
+        """
         page, samples = self._first, self._read()
         mode, alpha = MODES[page.photometric], self._alpha()
         if mode == "L" and not alpha and samples.shape[2] > 1:
@@ -81,13 +93,18 @@ class Tiff:
         if "GDAL_NODATA" in page.tags:
             missing = np.nan if colour.dtype.kind == "f" else 0
             colour = np.where(colour == page.nodata, missing, colour)
-        states_depth = page.bitspersample % 8 or (mode == "CMYK" and colour.dtype.kind == "u")
-        colour = eight_bits(colour, 2**page.bitspersample - 1 if states_depth else None)
+        return mode, colour, samples[..., -1] if alpha else None
+
+    def picture(self, scale: Scale) -> Image.Image:
+        """The picture in 8 bits."""
+        page, alpha = self._first, self._alpha()
+        mode, colour, opacity = self.bands()
+        colour = eight_bits(colour, scale, self._stated_white())
         if page.photometric == PHOTOMETRIC.MINISWHITE:
             colour = 255 - colour
         if colour.shape[2] == 2:  # two bands leave blue dark
             colour = np.pad(colour, ((0, 0), (0, 0), (0, 1)))
-        picture = from_bands(mode + alpha, colour, samples[..., -1] if alpha else None)
+        picture = from_bands(mode + alpha, colour, opacity)
         if alpha == "a":
             picture = picture.convert(f"{mode}A")
         picture.info["icc_profile"] = page.iccprofile

@@ -3,17 +3,17 @@
 import numpy as np
 from PIL import Image
 
-from vistax.images.depth import eight_bits
+from vistax.images.depth import Scale, eight_bits, is_deep_grey
 from vistax.images.profiles import as_printed
 
 # A drawing with nothing darker than this would all but vanish on white.
 FAINT = 215
 
 
-def as_seen(image: Image.Image, mode: str) -> Image.Image:
+def as_seen(image: Image.Image, mode: str, scale: Scale) -> Image.Image:
     """The image in `mode`, "L" or "RGB", with nothing transparent left."""
-    if image.mode == "F" or image.mode.startswith("I"):
-        image = _from_deep_grey(image)
+    if is_deep_grey(image):
+        image = _from_deep_grey(image, scale)
     elif image.mode == "CMYK":
         image = as_printed(image)
     elif image.mode in ("LAB", "YCbCr", "HSV"):
@@ -44,9 +44,9 @@ def _flatten(image: Image.Image, mode: str) -> Image.Image:
     return grey if mode == "L" else on(ground, mode)
 
 
-def _from_deep_grey(image: Image.Image) -> Image.Image:
+def _from_deep_grey(image: Image.Image, scale: Scale) -> Image.Image:
     samples = np.asarray(image)
-    result = Image.fromarray(eight_bits(samples))
+    result = Image.fromarray(eight_bits(samples, scale))
     if (key := image.info.get("transparency")) is not None:
         result.putalpha(Image.fromarray(samples != key))
     return result

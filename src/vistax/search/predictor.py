@@ -18,6 +18,7 @@ from vistax.classify.training_set import make_engine
 from vistax.errors import UserError
 from vistax.features.embedding import network_of, unit_length
 from vistax.features.extract import CHUNK, extract, extract_file
+from vistax.features.pixel_scale import scale_in
 from vistax.images.decode import UnreadableImage
 from vistax.indexes.options import SearchOptions
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_kind
@@ -144,7 +145,7 @@ class Predictor:
         from vistax.features.network import read
 
         network = network_of(settings, vocabulary)
-        crops: list = read(network, paths, threads)
+        crops: list = read(network, paths, threads, scale_in(vocabulary))
 
         def vectors_at(side: int | None, images: np.ndarray) -> np.ndarray:
             outputs = network.run([crops[n] for n in images], threads, side)

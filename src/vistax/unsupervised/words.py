@@ -37,5 +37,5 @@ def detect(path: str, centres: np.ndarray, settings: DetectionSettings) -> np.nd
 
 
 def _describe(path: str, settings: DetectionSettings) -> Description:
-    picture = read_picture(path, settings["max_side"])
+    picture = read_picture(path, settings["max_side"], scale=None)
     return [sift.pool_gradients(picture, grid) for grid in sift.grids(settings)]

@@ -13,6 +13,7 @@ from vistax.errors import UserError
 from vistax.features.choice import resolve_choice
 from vistax.features.options import VectorSource
 from vistax.images import demo_categories
+from vistax.images.deep_files import has_deep_pictures
 from vistax.images.entry import Entry
 from vistax.images.folders import folder_lineages
 from vistax.images.sharing import ShardCount, count_shards, shard_of
@@ -44,6 +45,7 @@ class Source:
     files: dict[str, str] = field(default_factory=dict)  # the user's other files, by setting
     listings: list[str] = field(default_factory=list)  # by shard, the file that lists its images
     has_images: bool = True  # False where the rows of the user's vectors stand in for them
+    has_deep_pictures: bool = False  # of more than 8 bits, which need a shared scale
     given_tests: int = 0  # images in the test part of the collection's own split
     clutter: list[str] = field(default_factory=list)  # the categories that are set aside as such
     vector_file: VectorSource | None = None
@@ -136,7 +138,8 @@ def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -
             counts = corrected_counts(corrections, found.entries, root_of(path), settings)
         source = _given_source(path, title, *shards, counts, settings)
         listings = [saved(text, ".json") for text in found.listings]
-        return replace(source, clutter=found.clutter, listings=listings)
+        deep = has_deep_pictures(entry.path for entry in found.entries if entry.category)
+        return replace(source, clutter=found.clutter, listings=listings, has_deep_pictures=deep)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name

@@ -23,6 +23,13 @@ def encoder_file(plan: Plan, wildcards: Wildcards) -> list[str]:
     return [f"resources/encoders/{wildcards.features}.json"] if pretrained else []
 
 
+def scale_file(plan: Plan, wildcards: Wildcards) -> list[str]:
+    """An archive that is yet to be downloaded may hold deep pictures too."""
+    may_be_deep = plan.source.has_deep_pictures or plan.settings.download is not None
+    is_needed = may_be_deep and wildcards.features != "precomputed"
+    return ["results/pixel_scale.json"] if is_needed else []
+
+
 def to_encode(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     if encoded := inputs.encoded_shards(plan, wildcards):
         return {"encoded": encoded}
@@ -62,6 +69,11 @@ def own_file(s: Sizes) -> Need:
 def network(s: Sizes, features: str, images: int) -> Need:
     other = features != "dinov2"
     return Need(NETWORK_BYTES[other], NETWORK_SECONDS[other] * images, True)
+
+
+def measuring_scale(s: Sizes) -> Need:
+    """One picture at a time, which may be large."""
+    return Need(s.list_bytes + 2e9, 0.2 * min(s.images, 1000))
 
 
 def describing(s: Sizes) -> Need:

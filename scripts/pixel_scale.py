@@ -1,0 +1,20 @@
+"""Choose the values that stand for black and white in the collection's deep pictures."""
+
+import json
+import logging
+from pathlib import Path
+
+from vistax.images.shared_scale import shared_scale
+from vistax.tables import read_table
+from vistax.workflow.stages.job import Job
+
+
+def main(job: Job) -> None:
+    rows = (row for shard in job.input.shards for row in read_table(shard))
+    paths = {r["digest"]: r["path"] for r in rows if not r["reason"] and r["role"] != "test"}
+    scale = shared_scale(paths[digest] for digest in sorted(paths))
+    Path(job.output["scale"]).write_text(json.dumps(scale))
+    if scale:
+        logging.getLogger("vistax.pictures").info(
+            "In pictures of more than 8 bits, %.10g is taken as black and %.10g as white.", *scale
+        )
