@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vistax.dataset.decisions import (
     COLUMNS,
     DIGEST_PREFIX,
+    DROPPING_ACTIONS,
     RENAMING_ACTIONS,
     Decision,
     read_decisions,
@@ -124,7 +125,7 @@ class Corrections:
             names = own.successive_names(to if action == "relabel" else row["category"])
             row["category"] = names[-1]
             met.update(names)
-            if action == "drop":
+            if action in DROPPING_ACTIONS:
                 row["reason"] = f"{CORRECTED}: dropped"
             elif not all(map(keeps, names)):
                 row["reason"] = f"{CORRECTED}: its category is excluded"
@@ -157,6 +158,9 @@ class Corrections:
             named = [k for k in at_path if not digest or digests[k] in (digest, "")]
             # Identical files are one picture, but equal vectors may stand for different ones.
             copies = by_digest.get(digest, []) if digest and (root is not None or not named) else []
+            if each.action == "drop_copy":
+                named += [k for k in copies if rows[k]["category"] == each.category]
+                copies = []
             for number in named:
                 claims[number].append((True, each))
             if each.action == "keep" and named:  # its copies join it, whichever of them is used
@@ -178,6 +182,8 @@ class Corrections:
         return first
 
     def _effect(self, decision: Decision) -> tuple[str, str]:
+        if decision.action in DROPPING_ACTIONS:
+            return "drop", ""
         return decision.action, self.final_name(decision.to) * (decision.action == "relabel")
 
     def _conflict(self, first: Decision, second: Decision, subject: str) -> UserError:

@@ -1,14 +1,18 @@
 """The table of corrections, in which each row is one decision about an image or a category."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from vistax.dataset.table_record import TableRecord, checksum, includes
 from vistax.errors import UserError, did_you_mean
 from vistax.tables.cells import read_rows
+from vistax.tables.tsv import format_row
 
 COLUMNS = ("action", "path", "category", "to", "digest")
-IMAGE_ACTIONS = ("keep", "relabel", "drop")
+# `drop_copy` leaves a picture out of one category, and spares identical files in the others.
+DROPPING_ACTIONS = ("drop", "drop_copy")
+IMAGE_ACTIONS = ("keep", "relabel", *DROPPING_ACTIONS)
 RENAMING_ACTIONS = ("merge", "rename")
 # `apart` changes nothing: like `keep`, it records that a question has been answered.
 CATEGORY_ACTIONS = (*RENAMING_ACTIONS, "apart")
@@ -28,19 +32,64 @@ class Decision(NamedTuple):
     def concerns_image(self) -> bool:
         return self.action in IMAGE_ACTIONS
 
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """What it is about: an image, a category, or a pair of categories."""
+        if self.concerns_image:
+            return "image", self.path or self.digest
+        if self.action == "apart":
+            return "pair", *sorted((self.category, self.to))
+        return "category", self.category
+
     def cells(self) -> dict[str, str]:
         return {**{column: getattr(self, column) for column in COLUMNS}, **self.notes}
 
 
+class DecisionTable(NamedTuple):
+    decisions: Sequence[Decision] = ()
+    record: TableRecord = TableRecord()
+
+    @classmethod
+    def read(cls, path: str | Path | None) -> "DecisionTable":
+        if not path:
+            return cls()
+        (_, header), *body = read_rows(path)
+        return cls(_decisions(header, body, path), TableRecord.among(header))
+
+    def checksum(self) -> str:
+        return checksum((d.action, d.path, d.category, d.to) for d in self.decisions)
+
+    def descends_from(self, other: "DecisionTable") -> bool:
+        """Whether the page that saved this table knew of all that is in the other."""
+        is_unedited = other.checksum() == other.record.saved
+        return other.checksum() == self.record.parent or (
+            is_unedited and includes(self.record.changes, other.record.changes)
+        )
+
+    def text(self) -> str:
+        """As a TSV file."""
+        rows = [each.cells() for each in self.decisions]
+        columns = list(dict.fromkeys([*COLUMNS, *(column for row in rows for column in row)]))
+        columns += filter(None, [self.record.heading()])
+        return "".join(map(format_row, [columns, *(map(row.get, columns) for row in rows)]))
+
+
 def read_decisions(path: str | Path) -> list[Decision]:
+    return list(DecisionTable.read(path).decisions)
+
+
+def _decisions(
+    header: list[str], body: list[tuple[int, list[str]]], path: str | Path
+) -> list[Decision]:
     """Columns may come in any order, and those that no row needs may be missing."""
-    (_, header), *body = read_rows(path)
     headings = [cell.casefold() if cell.casefold() in COLUMNS else cell for cell in header]
     if "action" not in headings or any(headings.count(name) > 1 for name in COLUMNS):
         raise UserError(
             f"{path} is not a table of corrections: its first row must name the columns "
             f"{', '.join(COLUMNS)}, once each."
         )
+    # A note under the record is one without a heading, since the next save has another record.
+    headings = ["" if TableRecord.among([heading]).saved else heading for heading in headings]
     decisions = []
     for line, cells in body:
         # A note may stand in a column that has no heading.
@@ -70,7 +119,9 @@ def _fault(decision: Decision) -> str:
         return f"{action} is for whole categories: empty the path, or write relabel for one image."
     if not decision.concerns_image and not decision.category:
         return f"{action} needs a category: fill in that column."
-    if action not in ("keep", "drop") and not decision.to:
+    if action == "drop_copy" and not decision.category:
+        return "drop_copy needs the category that the copy is filed under: fill in that column."
+    if action not in ("keep", *DROPPING_ACTIONS) and not decision.to:
         return f"{action} needs a category in the column `to`: fill it in."
     if action == "keep" and decision.to not in ("", decision.category):
         return f"keep leaves the label as it is: empty `to`, or write relabel for {decision.to!r}."

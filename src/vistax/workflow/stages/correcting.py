@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TypedDict
 
 from vistax.dataset.corrections import Corrected, Corrections, Screened
-from vistax.dataset.decisions import COLUMNS
+from vistax.dataset.decisions import COLUMNS, DecisionTable
 from vistax.features.options import VectorSource
 from vistax.images.inventory import Row
 from vistax.images.survey import Selection
 from vistax.tables import read_table, write_table
 from vistax.tables.spelling import listed
+from vistax.workflow.applied_tables import keep_copy, vanished
 
 log = logging.getLogger("vistax.corrections")
 
@@ -48,9 +49,36 @@ def _vector_digests(rows: Sequence[Row], source: VectorSource) -> list[str]:
     return [hashlib.sha256(content).hexdigest()[:32] for content in contents]
 
 
+def note_applied(file: str | None) -> DecisionTable:
+    """Keep a copy of the table, and say if decisions that were in force are no longer in it."""
+    table = DecisionTable.read(file)
+    if keep_copy(table):
+        before, gone, unaware = vanished(table)
+        if gone:
+            cause = f"They are not in {file}." if file else "This run has no table of corrections."
+            if unaware:
+                cause = (
+                    f"{file} was saved from a page that did not know of them. The review page "
+                    "offers to restore them, under Decisions."
+                )
+            log.warning(
+                "Decisions that are no longer in force: %d (%s). %s The table that was applied "
+                "before is kept as %s.",
+                len(gone),
+                listed(
+                    [" ".join(filter(None, (d.action, d.path or d.category, d.to))) for d in gone],
+                    3,
+                ),
+                cause,
+                before,
+            )
+    return table
+
+
 def report(screened: Screened, table: str | Path) -> None:
     """Write the decisions that match nothing, and say what the user may not expect."""
     file, corrected = screened.corrections.file, screened.corrected
+    note_applied(file)
     rows = [
         {"line": each.line, **each.cells(), "problem": why} for each, why in corrected.unmatched
     ]
