@@ -81,7 +81,8 @@ def boosting(bench):
         name = f"scikit-learn, {len(peer.estimators_)} trees of depth {depth}"
         found.append((name, seconds, peer.predict(test)))
     print_table(
-        f"Boosting on spm, {bench.title('caltech101')}, ntrain {NTRAIN}.",
+        f"Boosting on spm, {bench.title('caltech101')}, ntrain {NTRAIN}. Each is fitted here, "
+        "with a seed of its own; the benchmark `features` has the accuracy of the workflow's fit.",
         ["", "accuracy", "CPU seconds to fit"],
         ([name, f"{accuracy(truth, answers):.3f}", f"{s:.1f}"] for name, s, answers in found),
     )

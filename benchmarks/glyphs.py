@@ -1,13 +1,11 @@
 """20,902 Chinese characters: from images to a model, its search against peers, and its taxonomy.
 
-DATA/glyphs holds images/train, images/test and radicals.tsv. With --against, that version learns
-from the same images at the same time, and its model takes turns with ours.
+DATA/glyphs holds images/train, images/test and radicals.tsv.
 """
 
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from harness import print_table, snakemake, started, timed
@@ -23,30 +21,15 @@ from vistax.search.predictor import Predictor
 from vistax.tables import read_table
 from vistax.taxonomy.agreement import triplet_agreement
 from vistax.taxonomy.given import read_groups
-from vistax.workflow.bundle import ROOT
 
 TIMED, PLAIN_WIDTH = 8192, 1024  # test vectors; the length of those in the plain product
 TAXONOMY_RULES = ("held_out", "affinity", "groups", "taxonomy")
 
 
-def train(bench, images):
-    """Each version's folder, checkout and CPU seconds."""
-    versions = [("glyphs", ROOT, "all")]
-    # Version 0.1.0 takes only a number, and a character has ten training images.
-    versions += [("glyphs_against", bench.against, 10)] if bench.against else []
-
-    def run(name, checkout, ntrain):
-        config = {"images": images, "ntrain": ntrain, "checkout": checkout, "cores": 1}
-        return bench.work / name, checkout, snakemake(bench.work / name, "model.vistax", **config)
-
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(run, *zip(*versions, strict=True)))
-
-
-def predict(folder, checkout, path):
+def predict(folder, path):
     """The command's CPU seconds and megabytes, and the share of its categories that are right."""
     command = [sys.executable, "-c", "from vistax.cli.main import main; main()", "predict", "-j1"]
-    env = os.environ | {"PYTHONPATH": str(checkout / "src"), "OPENBLAS_NUM_THREADS": "1"}
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     with (folder / "answers.tsv").open("w") as answers:
         arguments = [*command, folder / "results/model.vistax", path]
         run = subprocess.Popen(arguments, stdout=answers, stderr=subprocess.DEVNULL, env=env)
@@ -56,25 +39,21 @@ def predict(folder, checkout, path):
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3, right
 
 
-def from_files(runs, test):
-    files, columns = sorted(test.glob("*/*.png")), []
-    for folder, checkout, seconds in runs:
-        one = min(predict(folder, checkout, files[0]) for _ in range(3))
-        for file in files:  # so that no version waits for the disk
-            file.read_bytes()
-        whole = predict(folder, checkout, test)
-        columns.append(
-            {
-                "images to model, CPU seconds": f"{seconds:.0f}",
-                "its largest job": "{:,} MB (`{}`)".format(*largest_job(folder)),
-                "the model, MB": f"{(folder / 'results/model.vistax').stat().st_size / 1e6:.0f}",
-                "accuracy": f"{whole[2]:.3f}",
-                f"{len(files):,} files to answers, CPU seconds": f"{whole[0]:.1f}",
-                "one image, start included": f"{one[0]:.1f} CPU seconds, {one[1]:,.0f} MB",
-            }
-        )
-    header = ["", "vistax", "the other version"][: 1 + len(runs)]
-    print_table("With `spm`.", header, ([key, *(c[key] for c in columns)] for key in columns[0]))
+def from_files(folder, training_seconds, test):
+    files = sorted(test.glob("*/*.png"))
+    one = min(predict(folder, files[0]) for _ in range(3))
+    for file in files:  # so that the command does not wait for the disk
+        file.read_bytes()
+    whole = predict(folder, test)
+    facts = {
+        "images to model, CPU seconds": f"{training_seconds:.0f}",
+        "its largest job": "{:,} MB (`{}`)".format(*largest_job(folder)),
+        "the model, MB": f"{(folder / 'results/model.vistax').stat().st_size / 1e6:.0f}",
+        "accuracy": f"{whole[2]:.3f}",
+        f"{len(files):,} files to answers, CPU seconds": f"{whole[0]:.1f}",
+        "one image, start included": f"{one[0]:.1f} CPU seconds, {one[1]:,.0f} MB",
+    }
+    print_table("With `spm`.", ["", ""], facts.items())
 
 
 def from_vectors(results):
@@ -119,12 +98,12 @@ def taxonomy(folder, images, radicals):
 
 
 def main(bench):
-    data = bench.images("glyphs")
-    runs = train(bench, data / "images")
-    print_table("Each rule.", COST_HEADER, cost_rows(runs[0][0]))
-    from_files(runs, data / "images/test")
-    taxonomy(runs[0][0], data / "images", data / "radicals.tsv")
-    from_vectors(runs[0][0] / "results")
+    data, folder = bench.images("glyphs"), bench.work / "glyphs"
+    seconds = snakemake(folder, "model.vistax", images=data / "images", ntrain="all", cores=1)
+    print_table("Each rule.", COST_HEADER, cost_rows(folder))
+    from_files(folder, seconds, data / "images/test")
+    taxonomy(folder, data / "images", data / "radicals.tsv")
+    from_vectors(folder / "results")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,6 @@ class Bench:
     data: Path | None  # None: the demo stands in for every collection
     work: Path  # kept if the user named it
     scratch: Path  # never kept
-    against: Path | None = None  # a checkout of another version, for those that compare with one
 
     def title(self, collection: str) -> str:
         return TITLES[collection] if self.data else "synthetic demo"
@@ -73,7 +72,7 @@ def started(description: str) -> Iterator[Bench]:
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         work = (given.work or Path(scratch)).absolute()
-        yield Bench(given.data and given.data.absolute(), work, Path(scratch), given.against)
+        yield Bench(given.data and given.data.absolute(), work, Path(scratch))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,20 +80,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "data", nargs="?", type=Path, help="holds caltech101/ and caltech256/; unset: the demo"
     )
     parser.add_argument("--work", type=Path, help="keep workflow runs here, to share and resume")
-    parser.add_argument(
-        "--against", type=lambda path: Path(path).absolute(), help="a checkout of another version"
-    )
 
 
 def snakemake_command(
     folder: Path,
     *targets: str,
     cores: object = None,
-    checkout: Path | None = None,
     options: Sequence[str] = (),
     **config: object,
 ) -> list[str]:
-    command = [sys.executable, "-m", "snakemake", "-s", (checkout or ROOT) / "Snakefile", *options]
+    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", *options]
     command += ["-d", folder, "--cores", cores or os.environ.get("BENCH_CORES", "all")]
     command += [f"results/{target}" for target in targets]
     if config:
@@ -102,12 +97,11 @@ def snakemake_command(
     return list(map(str, command))
 
 
-def snakemake(folder: Path, *targets: str, checkout: Path | None = None, **more: object) -> float:
+def snakemake(folder: Path, *targets: str, **more: object) -> float:
     """Make these files under results/, and return the CPU seconds of Snakemake and its jobs."""
-    command = snakemake_command(folder, *targets, checkout=checkout, **more)
-    env = os.environ | ({"PYTHONPATH": str(checkout / "src")} if checkout else {})
+    command = snakemake_command(folder, *targets, **more)
     with tempfile.TemporaryFile("w+") as said:
-        process = subprocess.Popen(command, stdout=said, stderr=said, env=env)
+        process = subprocess.Popen(command, stdout=said, stderr=said)
         _, status, usage = os.wait4(process.pid, 0)  # this run's own time, among several at once
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

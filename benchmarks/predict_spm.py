@@ -1,57 +1,53 @@
-"""`vistax predict` with `spm`, from file to answer, against the checkout given with --against.
-
-That checkout trains the model, so both can read it. Each version has a process of its own, and
-they take turns on the same files.
-"""
+"""`vistax predict` with `spm`, from file to answer: with a loaded model, and as a command."""
 
 import os
 import subprocess
 import sys
 import time
 
+from harness import print_table, started
 from PIL import Image
-from versions import answer, in_turns, process_for, train
+from turns import answering, in_turns
+
+from vistax.estimators import ImageFeatures, TaxonomyClassifier
+from vistax.search.predictor import Predictor
 
 NTRAIN, IMAGES, TURN, REPEATS = 5, 1024, 128, 4
 COMMAND = "import sys; from vistax.cli.main import main; sys.exit(main())"
 
 
-def speed_row(title, theirs, ours, model, paths):
-    (then, old), (now, new), (shared, _) = in_turns(
-        [(process, answer, model, None, n) for process, n in ((theirs, 1), (ours, 1), (ours, 2))],
-        paths,
-        TURN,
-    )
-    ratios = then[:, 0] / now[:, 0]
-    return [
-        title,
-        *(f"{1000 * seconds[:, 0].sum() / len(paths):.2f}" for seconds in (then, now)),
-        f"{then[:, 0].sum() / now[:, 0].sum():.2f} ({ratios.min():.2f} to {ratios.max():.2f})",
-        f"{sum(a == b for a, b in zip(old, new, strict=True)):,} of {len(paths):,}",
-        f"{now[:, 1].sum() / shared[:, 1].sum():.2f}",
-    ]
+def train(model, categories):
+    """Save a model of each category's first files."""
+    paths = [path for files in categories.values() for path in files[:NTRAIN]]
+    labels = [name for name, files in categories.items() for _ in files[:NTRAIN]]
+    encoder = ImageFeatures("spm").fit(paths)
+    TaxonomyClassifier().fit(encoder.transform(paths), labels).save(model, encoder)
 
 
-def whole_command(checkout, model, paths, threads):
+def speed_row(title, model, paths):
+    one, two = in_turns([answering(model, threads) for threads in (1, 2)], paths, TURN)
+    return [title, f"{1000 * one[0] / len(paths):.2f}", f"{one[1] / two[1]:.2f}"]
+
+
+def whole_command(model, paths, threads):
     """The command's seconds on the clock, its start included, and its largest process's MB."""
     start = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, "-c", COMMAND, "predict", model, *paths, f"--threads={threads}"],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": str(checkout / "src")},
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"vistax predict failed in {checkout}")
+        sys.exit("vistax predict failed")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return time.perf_counter() - start, megabytes
 
 
-def command_row(title, checkout, model, paths):
+def command_row(title, model, paths):
     runs = (paths[:TURN], 1), (REPEATS * paths, 1), (REPEATS * paths, 2)
-    few, one, two = found = [whole_command(checkout, model, *run) for run in runs]
+    few, one, two = found = [whole_command(model, *run) for run in runs]
     cells = (f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in found)
     start = few[0] - TURN * (one[0] - few[0]) / (REPEATS * len(paths) - TURN)
     return [title, *cells, f"{(one[0] - start) / (two[0] - start):.2f}"]
@@ -72,11 +68,6 @@ def shrunk(paths, folder):
 
 
 def main(bench):
-    from harness import ROOT, print_table
-
-    if bench.against is None:
-        print("Skipped: it needs --against CHECKOUT.\n")
-        return
     categories = bench.categories("caltech256")
     model = bench.work / f"{'' if bench.data else 'demo_'}predict_spm.vistax"
     paths = unseen(categories)
@@ -85,27 +76,24 @@ def main(bench):
         bench.title("caltech101"): unseen(bench.categories("caltech101")),
         "48 x 48 grey PNG": shrunk(paths, bench.scratch),
     }
-    with process_for(bench.against) as theirs, process_for(ROOT) as ours:
-        if not model.exists():
-            bench.work.mkdir(parents=True, exist_ok=True)
-            theirs.submit(train, model, categories, NTRAIN, "spm").result()
-        rows = [speed_row(title, theirs, ours, model, files) for title, files in sets.items()]
+    if not model.exists():
+        bench.work.mkdir(parents=True, exist_ok=True)
+        train(model, categories)
+    rows = [speed_row(title, Predictor.load(model), files) for title, files in sets.items()]
     print_table(
         f"A loaded model of {len(categories)} categories, in turns of {TURN} files. CPU ms per "
         "image on one thread; the last column is by the clock, and needs two idle cores.",
-        ["images", "other", "this", "speed (range)", "same category and score", "two threads"],
+        ["images", "ms", "speed-up of two threads"],
         rows,
     )
     print_table(
         f"The whole command, on {TURN} files and on {REPEATS} times those above. The speed-up "
         "leaves out the start, and needs two idle cores.",
         ["images", "few, -j 1", "many, -j 1", "many, -j 2", "speed-up of -j 2"],
-        (command_row(title, ROOT, model, files) for title, files in sets.items()),
+        (command_row(title, model, files) for title, files in sets.items()),
     )
 
 
 if __name__ == "__main__":
-    from harness import started
-
     with started(__doc__) as bench:
         main(bench)

@@ -23,7 +23,7 @@ BENCHMARKS = {
     "long_tail": Benchmark("A collection with a long tail", demo=False),
     "train_and_predict": Benchmark("vistax train and vistax predict", demo=False),
     "predict_dinov2": Benchmark("From file to answer with dinov2", demo=False),
-    "predict_spm": Benchmark("From file to answer with spm, against another version"),
+    "predict_spm": Benchmark("From file to answer with spm"),
     "audit": Benchmark("The audit against cleanlab", demo=False),
     "tree_accuracy": Benchmark("Trees"),
     "dense_sift": Benchmark("Dense SIFT against OpenCV"),
@@ -75,7 +75,6 @@ def main() -> None:
             command = [sys.executable, Path(__file__).with_name(f"{name}.py")]
             command += [given.data] if given.data else []
             command += ["--work", given.work or shared]
-            command += ["--against", given.against] if given.against else []
             before, start = sum(os.times()[:4]), time.monotonic()
             if subprocess.run(command).returncode:
                 failed.append(name)

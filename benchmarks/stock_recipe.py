@@ -64,10 +64,10 @@ def library(train, labels, test):
     return Flat(engine, model).classify(new).best
 
 
-def workflow(folder, images, checkout=None):
+def workflow(folder, images):
     """Its CPU seconds and its accuracy."""
     target = "flat_accuracy.tsv"
-    seconds = snakemake(folder, target, cores=1, checkout=checkout, images=images, ntrain=NTRAIN)
+    seconds = snakemake(folder, target, cores=1, images=images, ntrain=NTRAIN)
     return seconds, float(read_table(folder / "results" / target)[0]["accuracy"])
 
 
@@ -82,9 +82,6 @@ def main(bench):
     library(few, np.repeat([0, 1], 3), few)  # Numba compiles once, and keeps the code on disk
 
     found = {"vistax, the workflow": workflow(work, images)}
-    if bench.against:
-        other = workflow(bench.scratch / "other", images, bench.against)
-        found["the other version's workflow"] = other
     train = Dataset.read(work / f"results/splits/split0/train{NTRAIN}.tsv")
     test = train.read_test(work / "results/splits/split0/test.tsv")
     for name, recipe in (("vistax, the library", library), ("stock recipe", stock_recipe)):
