@@ -3,6 +3,7 @@ import struct
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,8 @@ from vistax.images.collection import Entry
 from vistax.images.decode import UnreadableImage, read_picture
 from vistax.images.plain_png import plain_pixels
 from vistax.images.screening import screen
+
+pillow_heif.register_heif_opener()  # to write HEIF
 
 ROWS, COLUMNS = np.mgrid[:48, :64]
 GREY = np.clip(3 * COLUMNS + 2 * ROWS, 0, 255).astype(np.uint8)
@@ -138,6 +141,7 @@ def png_header(side):
     ("content", "reason"),
     [
         (b"", "empty file"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:0", "git lfs pull"),
         (b"<html>404</html>", "web page"),
         (b"%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n", "unknown format"),
         (encoded(COLOUR, "JPEG")[:-100], "cut off"),
@@ -145,7 +149,7 @@ def png_header(side):
         (png_header(23_000), "500 million pixels"),
         (png_header(90_000), "500 million pixels"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_unreadable_files_give_their_reason(seen, content, reason):

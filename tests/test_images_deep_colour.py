@@ -5,12 +5,15 @@ import struct
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 import tifffile
 from PIL import Image, ImageCms
 
 from vistax.images import decode
 from vistax.images.decode import UnreadableImage, read_picture
+
+pillow_heif.register_heif_opener()  # to write HEIF
 
 COLOUR = np.random.default_rng(0).integers(0, 256, (24, 40, 3), dtype=np.uint8)
 COLOUR[0, :2] = [[0, 0, 0], [255, 255, 255]]

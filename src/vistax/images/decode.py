@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from vistax.errors import UserError
 from vistax.images.deep_colour import deep_colour_samples, has_deep_colour, read_deep_colour
 from vistax.images.depth import TO_VIEW, Scale, is_deep_grey
 from vistax.images.files import TIFF_STARTS
+from vistax.images.heif import NoHeifReader, open_image
+from vistax.images.lfs import POINTER_REASON, POINTER_START
 from vistax.images.plain_png import MAX_BYTES, plain_pixels
 from vistax.images.profiles import to_srgb
 from vistax.images.suffixes import RAW_SUFFIXES, suffix_of
@@ -31,7 +32,7 @@ HUGE = 40_000_000
 # Named one by one, because Pillow would hand others, such as EPS, to an outside program.
 # TGA has no signature, so it is tried last.
 KNOWN_FORMATS = (
-    *("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF", "PPM", "JPEG2000", "PSD"),
+    *("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "JPEG2000", "PSD"),
     *("QOI", "DDS", "SGI", "SUN", "XBM", "PCX", "DIB", "ICO", "TGA"),
 )
 UPRIGHT = {
@@ -47,7 +48,6 @@ TOO_LARGE = f"larger than the limit of {PIXEL_LIMIT // 10**6} million pixels"
 
 # Pillow's settings are global, so they are made once, before any thread reads a picture.
 Image.init()
-pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = PIXEL_LIMIT
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # damaged metadata
@@ -95,14 +95,24 @@ def read_picture(
             raise  # the job's fault and not the file's: skipping would make results vary
         except Image.DecompressionBombError:
             reason = TOO_LARGE
+        except (NoHeifReader, NotImplementedError) as error:
+            reason = str(error)
         except UnidentifiedImageError:
             file.seek(0)
-            is_page = file.read(64).lstrip().lower().startswith((b"<!doctype html", b"<html"))
-            reason = "a web page, not an image" if is_page else "unknown format, or damaged"
+            reason = _what_else(file.read(64))
         except Exception as error:  # decoders raise all kinds on damaged data
             detail = " ".join(str(error).split()) or type(error).__name__
             reason = "cut off" if "truncated" in detail.lower() else f"damaged or cut off: {detail}"
     raise UnreadableImage(path, reason)
+
+
+def _what_else(start: bytes) -> str:
+    """The reason why a file that starts with these bytes, and is in no known format, is skipped."""
+    if POINTER_START.match(start):
+        return POINTER_REASON
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return "a web page, not an image"
+    return "unknown format, or damaged"
 
 
 def has_deep_samples(path: str) -> bool:
@@ -127,7 +137,7 @@ def _deep_reader(file: BinaryIO) -> Callable[[], np.ndarray] | None:
     if tiff := _tiff_in(file):
         fits = tiff.load <= PIXEL_LIMIT
         return (lambda: tiff.bands()[1]) if fits and tiff.needs_scale else None
-    image = Image.open(file, formats=FORMATS)
+    image = open_image(file, FORMATS)
     if image.width * image.height > PIXEL_LIMIT:
         return None
     if has_deep_colour(image, file):
@@ -151,7 +161,7 @@ def _image_in(file: BinaryIO, scale: Scale) -> Iterator[Image.Image]:
         with _memory_guard(tiff.load):
             yield tiff.picture(scale)
         return
-    with Image.open(file, formats=FORMATS) as image, _memory_guard(image.width * image.height):
+    with open_image(file, FORMATS) as image, _memory_guard(image.width * image.height):
         yield read_deep_colour(image, file, scale) if has_deep_colour(image, file) else image
 
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
-from vistax.images.entry import MASK
+from vistax.images.entry import MASK, UNLABELLED
+from vistax.images.lfs import POINTER
 
 Row = Mapping[str, str]
 
@@ -94,7 +95,9 @@ def skipped_summary(skipped: Sequence[Row], results: object = "results") -> list
         CONFLICT: "filed under two categories",
         TOO_SMALL: "in categories that are too small",
         OUTSIDE: "outside the categories",
+        UNLABELLED: "without a label",
         MASK: "masks",
+        POINTER: "Git LFS pointers, for which `git lfs pull` fetches the pictures",
         CORRECTED: CORRECTED,
     }
     counts = {

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import tifffile
 from PIL import ExifTags, Image
-from tifffile import EXTRASAMPLE, PHOTOMETRIC
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from vistax.images.depth import Scale, eight_bits, from_bands
 
@@ -17,6 +17,12 @@ MODES = {
     PHOTOMETRIC.RGB: "RGB",
     PHOTOMETRIC.SEPARATED: "CMYK",
 }
+# These reach tifffile only in a file that Pillow cannot decode.
+OTHER_MODES = {PHOTOMETRIC.PALETTE: "P", PHOTOMETRIC.YCBCR: "YCbCr", PHOTOMETRIC.CIELAB: "LAB"}
+JPEGS = (COMPRESSION.OJPEG, COMPRESSION.JPEG, COMPRESSION.ALT_JPEG, COMPRESSION.JPEG_LOSSY)
+# None, the fax codes, LZW, JPEG and Deflate; raw words, PackBits, ThunderScan and the old Deflate;
+# SGI's two, LZMA and Zstandard. Pillow lists WebP too, but is built without it.
+PILLOW_COMPRESSIONS = {*range(1, 9), 32771, 32773, 32809, 32946, 34676, 34677, 34925, 50000}
 ALPHAS = {EXTRASAMPLE.ASSOCALPHA: "a", EXTRASAMPLE.UNASSALPHA: "A"}  # as Pillow's modes end
 # tifffile saves an array of (height, width, bands) as one page for each row, unless told otherwise.
 MAX_BANDS_IN_ROWS = 16
@@ -31,6 +37,7 @@ class Tiff:
         tiff = tifffile.TiffFile(file, _multifile=False)  # never open the files that it names
         if not tiff.pages:
             raise ValueError("it holds no picture")
+        self._is_big_endian_bigtiff = tiff.is_bigtiff and tiff.byteorder == ">"
         self._file_size = tiff.filehandle.size
         self._first: Any = tiff.pages.first
         self._pages, self._pages_are_rows = [self._first], False
@@ -55,6 +62,10 @@ class Tiff:
     def is_ordinary(self) -> bool:
         """Whether Pillow reads it rightly: 8 bits, interleaved, with only colours and alpha."""
         page = self._first
+        if self._is_big_endian_bigtiff or page.compression not in PILLOW_COMPRESSIONS:
+            return False
+        if page.photometric == PHOTOMETRIC.PALETTE and page.bitspersample > 8:
+            return False
         if page.photometric not in MODES or page.bitspersample < 8:
             return True
         bands = len(MODES[page.photometric] + self._alpha())
@@ -63,8 +74,8 @@ class Tiff:
 
     def _alpha(self) -> str:
         page = self._first
-        mode = MODES[page.photometric]
-        if mode == "CMYK" or page.samplesperpixel != len(mode) + 1:
+        mode = MODES.get(page.photometric, "")
+        if mode not in ("L", "RGB") or page.samplesperpixel != len(mode) + 1:
             return ""
         if page.extrasamples:
             return ALPHAS.get(page.extrasamples[0], "")
@@ -73,7 +84,8 @@ class Tiff:
     @property
     def needs_scale(self) -> bool:
         """Whether it has more than 8 bits in a sample, and does not say which value is white."""
-        return not self.is_ordinary and self._first.bitspersample > 8 and not self._stated_white()
+        page = self._first
+        return page.photometric in MODES and page.bitspersample > 8 and not self._stated_white()
 
     def _stated_white(self) -> int | None:
         page = self._first
@@ -97,6 +109,28 @@ class Tiff:
 
     def picture(self, scale: Scale) -> Image.Image:
         """The picture in 8 bits."""
+        page = self._first
+        if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+            raise _unsupported("compression", page.compression)
+        picture = self._from_tones(scale) if page.photometric in MODES else self._from_other_mode()
+        picture.info["icc_profile"] = page.iccprofile
+        picture.getexif()[ExifTags.Base.Orientation] = page.tags.valueof("Orientation", 1)
+        return picture
+
+    def _from_other_mode(self) -> Image.Image:
+        page = self._first
+        mode = OTHER_MODES.get(page.photometric)
+        if mode is None or (mode != "P" and page.bitspersample != 8):
+            raise _unsupported("colour model", page.photometric)
+        samples = self._read()
+        if mode == "P":
+            colours = (page.colormap.T >> 8).astype(np.uint8)
+            return Image.fromarray(np.take(colours, samples[..., 0], axis=0))
+        if page.compression in JPEGS and mode == "YCbCr":
+            mode = "RGB"  # the decoder has converted it
+        return Image.frombytes(mode, samples.shape[1::-1], samples[..., :3].tobytes())
+
+    def _from_tones(self, scale: Scale) -> Image.Image:
         page, alpha = self._first, self._alpha()
         mode, colour, opacity = self.bands()
         colour = eight_bits(colour, scale, self._stated_white())
@@ -105,11 +139,7 @@ class Tiff:
         if colour.shape[2] == 2:  # two bands leave blue dark
             colour = np.pad(colour, ((0, 0), (0, 0), (0, 1)))
         picture = from_bands(mode + alpha, colour, opacity)
-        if alpha == "a":
-            picture = picture.convert(f"{mode}A")
-        picture.info["icc_profile"] = page.iccprofile
-        picture.getexif()[ExifTags.Base.Orientation] = page.tags.valueof("Orientation", 1)
-        return picture
+        return picture.convert(f"{mode}A") if alpha == "a" else picture
 
     def _read(self) -> np.ndarray:
         """(height, width, bands)"""
@@ -124,3 +154,8 @@ class Tiff:
         if self._pages_are_rows:
             return np.stack(planes)[..., 0]
         return planes[0] if len(planes) == 1 else np.dstack(planes)
+
+
+def _unsupported(what: str, code: int) -> NotImplementedError:
+    name = getattr(code, "name", code)
+    return NotImplementedError(f"a TIFF whose {what} ({name}) is not supported: save it as PNG")
