@@ -6,20 +6,29 @@ from pathlib import Path
 from typing import TypeVar
 
 from vistax.images.decode import UnreadableImage
-from vistax.images.files import walk_pictures
+from vistax.images.masks import masks_among, pictures_and_masks
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 
 def pictures_in(names: Sequence[str]) -> list[str]:
-    """The named files, and the pictures at any depth in the named folders."""
+    """The named files, and the pictures at any depth in the named folders, without masks."""
+    folders = {name for name in names if Path(name).is_dir()}
+    masks = masks_among(name for name in names if name not in folders)
     found = []
     for name in names:
-        inside = sorted(walk_pictures(name)) if Path(name).is_dir() else [name]
-        if not inside:
-            log.warning("%r holds no pictures.", name)
-        found += inside
+        if name in folders:
+            inside, own_masks = pictures_and_masks(name)
+            if not inside:
+                log.warning("%r holds no pictures.", name)
+            found += sorted(inside)
+            masks.update(own_masks)
+        elif name not in masks:
+            found.append(name)
+    if masks:
+        what = "mask" if len(masks) == 1 else "masks, such as"
+        log.warning("skipped %d segmentation %s %r.", len(masks), what, min(masks))
     return found
 
 

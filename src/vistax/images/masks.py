@@ -2,7 +2,8 @@
 
 A name alone does not make a mask: `masks/` may be a category, and `anna_mask.jpg` a portrait.
 A mask also belongs to a picture nearby, and is made of flat areas. Only a few files of each
-kind are decoded to check this, so that listing stays fast.
+kind are decoded to check this, so that listing stays fast. Masks that no name gives away are
+found by `unnamed_masks`.
 """
 # ruff: noqa: PTH118
 
@@ -10,12 +11,16 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from vistax.errors import UserError
 from vistax.images.entry import MASK, Entry
-from vistax.images.files import contents, subfolders, walk_pictures, with_pictures
+from vistax.images.files import contents, subfolders, walk_folders, walk_pictures, with_pictures
 from vistax.images.folder_names import MASK_WORD, mentions_masks, names_masks, names_pictures
+from vistax.images.unnamed_masks import UnnamedMasks
+
+if TYPE_CHECKING:
+    from vistax.images.mask_content import Look
 
 # What marks a mask's name: in "x_mask_2" and "x.seg"; in "mask_x"; in "x_mask_001" for "x_001".
 MARKS = tuple(
@@ -25,14 +30,6 @@ MARKS = tuple(
 # What a picture's name may have in place of that mark, as in "x_image" beside "x_mask".
 PICTURE_MARK = re.compile(r"[ _.-]*(?:image|img|rgb|sat)$|^(?:image|img)[ _.-]*")
 SAMPLE = 3
-SAMPLE_SIDE = 512
-MAX_MASK_LEVELS = 16
-MIN_FLAT_SHARE = 0.7  # of a mask's pixels equal their neighbour, even after JPEG
-
-
-class Look(NamedTuple):
-    shape: tuple[int, ...]
-    is_flat: bool
 
 
 class MaskFinder:
@@ -42,9 +39,15 @@ class MaskFinder:
         self.stop_in_doubt = stop_in_doubt
         self._flat: dict[str, bool | None] = {}
         self._fits: dict[tuple[str, ...], bool] = {}
+        self._unnamed = UnnamedMasks()
 
     def among_files(self, folder: str, pictures: Sequence[str]) -> dict[str, str]:
         """The masks among the folder's pictures, each with the name of its picture."""
+        masks = self._named_among(folder, pictures)
+        others = [name for name in pictures if name not in masks] if masks else pictures
+        return masks | self._unnamed.among(folder, others)
+
+    def _named_among(self, folder: str, pictures: Sequence[str]) -> dict[str, str]:
         if not mentions_masks("/".join(pictures)):
             return {}
         pairs = _owners(filter(mentions_masks, pictures), pictures, may_share_name=False)
@@ -106,6 +109,42 @@ def masks_under(folder: str) -> Iterator[Entry]:
     return (Entry(path, "", "", reason=MASK) for path in walk_pictures(folder))
 
 
+def pictures_and_masks(root: str) -> tuple[list[str], list[str]]:
+    """The paths at any depth in a folder without labels: of the pictures, and of their masks.
+
+    As with `walk_pictures`, a folder that cannot be listed stands among the pictures.
+    """
+    found: list[str] = []
+    masks: list[str] = []
+    finders: dict[str, MaskFinder] = {}  # one for each subfolder, as for a collection's categories
+    for path, pictures, inner in walk_folders(root):
+        if pictures is None:
+            found.append(path)
+            continue
+        top = path.removeprefix(root).lstrip(os.sep).partition(os.sep)[0]
+        finder = finders.setdefault(top, MaskFinder(stop_in_doubt=False))
+        prefix, own = os.path.join(path, ""), finder.among_files(path, pictures)
+        found += (prefix + name for name in pictures if name not in own)
+        masks += (prefix + name for name in own)
+        for name in finder.among_folders(path, inner):
+            inner.remove(name)
+            masks += walk_pictures(prefix + name)
+    return found, masks
+
+
+def masks_among(paths: Iterable[str]) -> set[str]:
+    """Those of the files that are masks of others among them, in the same folder."""
+    folders: dict[str, dict[str, str]] = {}
+    for path in paths:
+        folder, name = os.path.split(path)
+        folders.setdefault(folder, {})[name] = path
+    return {
+        own[name]
+        for folder, own in folders.items()
+        for name in MaskFinder(stop_in_doubt=False).among_files(folder, sorted(own))
+    }
+
+
 def _walk(folder: str, names: Iterable[str]) -> Iterator[str]:
     return chain.from_iterable(walk_pictures(os.path.join(folder, name)) for name in names)
 
@@ -150,13 +189,7 @@ def _are_flat(paths: Iterable[str]) -> bool | None:
     return 2 * sum(verdicts) > len(verdicts) if verdicts else None
 
 
-def _look(path: str) -> Look | None:
-    from vistax.images.decode import UnreadableImage, read_picture  # slow, and seldom needed
+def _look(path: str) -> "Look | None":
+    from vistax.images.mask_content import Look  # slow to import, and seldom needed
 
-    try:
-        grey = read_picture(path, SAMPLE_SIDE)
-    except UnreadableImage:
-        return None
-    has_few_levels = len(set(grey.tobytes())) <= MAX_MASK_LEVELS
-    flat_pixels = int((grey[:, 1:] == grey[:, :-1]).sum())
-    return Look(grey.shape, has_few_levels or flat_pixels >= MIN_FLAT_SHARE * grey.size)
+    return Look.of(path)
