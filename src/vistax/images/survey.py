@@ -17,7 +17,6 @@ from vistax.images.collection import list_images
 from vistax.images.entry import Entry, Level
 from vistax.images.label_column import USUAL_COLUMN, LabelColumn
 from vistax.images.sharing import ShardCount, count_shards, shard_of, share_out
-from vistax.seeds import stable_hash
 
 USUAL_CLUTTER = ("BACKGROUND_Google", "257.clutter")
 
@@ -65,6 +64,7 @@ class Survey:
     shard_bytes: list[int]
     clutter: list[str]  # the categories that were found, and set aside as clutter
     entries: list[Entry]
+    inodes: list[str]  # per shard, each file's inode and change time, in hexadecimal
 
 
 def list_shard(source: str, selection: Selection, shard: int, shards: int) -> list[Entry]:
@@ -97,7 +97,7 @@ def survey(
         fix = f"add one, or bring back one of {dropped}" if dropped else "add another"
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
     states = np.fromiter(chain.from_iterable(file_state(e.path) for e in entries), np.int64)
-    states = states.reshape(-1, 3)
+    states, inodes = np.hsplit(states.reshape(-1, 5), [3])
     parts = share_out(entries, count_shards(shards, len(entries), int(states[:, 0].sum())))
     listings = [json.dumps([*zip(*map(entries.__getitem__, part), strict=True)]) for part in parts]
     contents = (
@@ -111,6 +111,7 @@ def survey(
         [int(states[part, 0].sum()) for part in parts],
         selection.clutter_among(names),
         entries,
+        [inodes[part].tobytes().hex() for part in parts],
     )
 
 
@@ -118,18 +119,17 @@ def read_listing(text: str) -> list[Entry]:
     return [Entry(*fields) for fields in zip(*json.loads(text), strict=True)]
 
 
-def digest_of_files(paths: Iterable[object]) -> str:
-    """Changes with the files' names, sizes and dates. They are too large to hash in a dry run."""
-    return f"{stable_hash(ascii([(str(path), file_state(str(path))) for path in paths])):016x}"
+def file_state(path: str) -> tuple[int, int, int, int, int]:
+    """Size, date, read permissions, inode and change time.
 
-
-def file_state(path: str) -> tuple[int, int, int]:
-    """Size, date and read permissions: mending the last must bring a skipped file back."""
+    Mending the permissions must bring a skipped file back.
+    """
     try:
         status = os.stat(path)  # noqa: PTH116 (pathlib would double the time)
     except OSError:
-        return 0, -1, 0
-    return status.st_size, status.st_mtime_ns, status.st_mode & 0o444
+        return 0, -1, 0, 0, 0
+    inode = status.st_ino % 2**63  # some network shares use all 64 bits
+    return status.st_size, status.st_mtime_ns, status.st_mode & 0o444, inode, status.st_ctime_ns
 
 
 def check_names(source: str, selection: Selection, names: set[str]) -> None:

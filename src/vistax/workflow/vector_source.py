@@ -5,9 +5,9 @@ from vistax.features.options import VectorSource
 from vistax.features.vector_file import check_values, row_names
 from vistax.features.vector_labels import entries, open_labelled
 from vistax.images.entry import Entry
-from vistax.images.survey import digest_of_files
 from vistax.match.choice import chosen_parts, own_parts_of
 from vistax.settings.model import Settings
+from vistax.workflow.file_changes import digest_of_files
 
 
 def survey_vectors(

@@ -8,8 +8,9 @@ from typing import cast
 
 from vistax.experiments.clutter import ClutterSettings, list_clutter, require_clutter
 from vistax.images.entry import Entry
-from vistax.images.survey import ReadingSettings, digest_of_files
+from vistax.images.survey import ReadingSettings
 from vistax.seeds import stable_hash
+from vistax.workflow.file_changes import digest_of_files
 from vistax.workflow.jobs import features
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import NEEDS, Need, Sizes

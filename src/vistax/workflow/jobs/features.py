@@ -6,9 +6,9 @@ from vistax.errors import UserError
 from vistax.features.hub import model_files, require_extra
 from vistax.features.methods import single
 from vistax.features.names import hub_name
-from vistax.images.survey import digest_of_files
 from vistax.model.sizes import FULL_SIDE
 from vistax.workflow import inputs, uses
+from vistax.workflow.file_changes import digest_of_files
 from vistax.workflow.paths import RUN
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import NEEDS, ROW_BYTES, Need, Sizes

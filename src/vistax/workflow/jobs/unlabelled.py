@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vistax.errors import UserError
-from vistax.images.survey import digest_of_files, file_state
+from vistax.images.survey import file_state
 from vistax.seeds import stable_hash
 from vistax.settings.model import Settings
 from vistax.unsupervised.listing import list_pictures, require_labels
+from vistax.workflow.file_changes import digest_of_files
 from vistax.workflow.notes import noted
 from vistax.workflow.plan import Plan, Wildcards, one_line_errors
 from vistax.workflow.resources import MAX_THREADS, Need, Sizes

@@ -8,7 +8,7 @@ behind in `.snakemake/` when results are copied, and a job that fails updates th
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ class Record(NamedTuple):
     recipe: str
     content: str
     collection: str  # the images or vectors that the run was given
+    files: str = ""  # for a job that reads the user's images, the digest that stood for them
 
 
 class Task(NamedTuple):
@@ -42,10 +43,13 @@ class Task(NamedTuple):
         inputs = [(path, _version(Path(path))) for paths in lists for path in paths]
         return _digest(json.dumps([self.settings, inputs], sort_keys=True).encode())
 
-    def record(self, recipe: str) -> None:
-        for path in map(Path, self.output.values()):
-            record = Record(recipe, _content(path), self.collection)
-            write_whole(record_path(path), json.dumps(record._asdict()))
+    def record(self, recipe: str, drafts: Mapping[str, Path] | None = None) -> None:
+        """`drafts` are the outputs under their temporary names, if they are not yet in place."""
+        files = str(self.settings.get("files", ""))
+        for key, path in self.output.items():
+            content = _content(drafts[key] if drafts else Path(path))
+            record = Record(recipe, content, self.collection, files)
+            write_whole(record_path(Path(path)), json.dumps(record._asdict()))
 
     def is_out_of_date(self) -> bool:
         """Whether an output, or the record of a deleted one, is not what this job would make."""
@@ -72,6 +76,12 @@ def read_record(path: Path) -> Record | None:
         return None
 
 
+def is_as_recorded(path: Path) -> bool:
+    """Whether the file is still the one that a job left there."""
+    record = read_record(path)
+    return record is not None and path.exists() and record.content == _content(path)
+
+
 def recorded_files(folder: Path) -> Iterator[tuple[Path, Record]]:
     """The files at any depth that vistax made."""
     for file in sorted(folder.glob(f"**/{FOLDER}/*.json")):
@@ -84,8 +94,11 @@ def write_whole(path: Path, text: str) -> None:
     """No other process sees the file half written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _version(path: Path) -> str:
