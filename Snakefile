@@ -13,6 +13,7 @@ from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE, WILDCARDS, log_of
 from vistax.workflow.plan import one_line_errors
 from vistax.workflow.postponed import make_plan
 from vistax.workflow.resources import Needs
+from vistax.workflow.snakemake_internals import add_remembered_settings, keep_model_in_place
 from vistax.workflow.snakemake_internals import fit_to_machine, rerun_by_provenance, typed_in
 
 min_version("9.25")
@@ -27,11 +28,13 @@ if Path("config/config.yaml").exists():
 
 
 with one_line_errors():
+    run_settings = add_remembered_settings(workflow, config)
     plan = make_plan(config, typed_in(workflow), workflow.is_main_process)
 needs = Needs(plan)
 fit_to_machine(workflow)
 mend_cluster_plugins(typed_in(workflow))
-rerun_by_provenance()
+keep_model_in_place()
+rerun_by_provenance(run_settings)
 
 
 wildcard_constraints:

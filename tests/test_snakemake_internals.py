@@ -37,6 +37,7 @@ rule copy:
     shell: "cp {input} {output}"
 rule make:
     output: "results/made.txt"
+    log: "make.log"
     params: vistax_task="task.json"
     shell: "echo new > {output}"
 """

@@ -164,7 +164,7 @@ def test_a_short_random_history(tmp_path):
 @pytest.mark.slow
 def test_the_short_history_goes_wrong_with_snakemakes_own_records_alone(tmp_path):
     study, snakefile = Study(tmp_path, seed=18), tmp_path / "Snakefile"
-    snakefile.write_text(snakefile.read_text().replace("rerun_by_provenance()\n", ""))
+    snakefile.write_text(snakefile.read_text().replace("rerun_by_provenance(run_settings)\n", ""))
     with pytest.raises(AssertionError, match="differ from a fresh folder's"):
         study.play(rounds=1)
 

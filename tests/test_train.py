@@ -12,13 +12,15 @@ from pathlib import Path
 
 import psutil
 import pytest
-from workflows import ROOT
 
 from vistax import progress
 from vistax.cli import main as cli
 from vistax.cli import make, quiet, train
 from vistax.cli.forecast import Forecast, Job
 from vistax.errors import UserError
+from vistax.workflow.handover import Front
+
+RUN = Front("run")
 
 
 @pytest.fixture(autouse=True)
@@ -36,16 +38,17 @@ def settings(line):
     return train.settings_for(Path(args.images), Path(args.directory), args)
 
 
-def test_which_features_are_used(tmp_path):
-    assert settings("photos") == {"images": "photos", "features": "dinov2"}
-    in_checkout = settings(f"photos -d {shlex.quote(str(ROOT))}")
-    assert in_checkout == {"images": str(tmp_path / "photos"), "features": "dinov2"}
-    Path("config").mkdir()
-    Path("config/config.yaml").write_text("features: spm")
-    assert settings("photos")["features"] == "spm"
+def test_what_the_command_adds_to_the_settings(tmp_path):
+    assert settings("photos") == {"images": "photos"}
+    assert settings("photos -d work") == {"images": str(tmp_path / "photos")}
     assert settings("photos --features vlad")["features"] == "vlad"
     assert settings("photos --config seed=1 features=census")["features"] == "census"
     assert settings("own.npz") == {"vectors": "own.npz", "features": "precomputed"}
+
+
+def test_the_command_for_the_review_page_names_no_setting(tmp_path):
+    again = shlex.split(train.command_again(Path("my pets"), Path("work")))
+    assert again == ["cd", str(tmp_path / "work"), "&&", "vistax", "train", f"{tmp_path}/my pets"]
 
 
 @pytest.mark.parametrize(
@@ -121,8 +124,8 @@ job.run(main, job.Task("flat", {{}}, {{}}, {{}}, {{}}, "", []), "logs/flat.log",
 def run_with(monkeypatch, capsys):
     def run(body, long_job=False):
         command = [sys.executable, "-c", STAND_IN.format(body=body, long_job=long_job)]
-        monkeypatch.setattr(quiet, "snakemake_command", lambda arguments: command)
-        status = cli.exit_status(lambda arguments: quiet.run_quietly([], Path(), 1), [])
+        monkeypatch.setattr(quiet, "snakemake_command", lambda arguments, front: command)
+        status = cli.exit_status(lambda arguments: quiet.run_quietly([], Path(), 1, RUN), [])
         return status, capsys.readouterr().err.splitlines()
 
     return run
@@ -159,9 +162,35 @@ def test_an_interrupt_leaves_no_job_and_no_lock(run_with, number):
     assert run_with("pass") == (0, [])
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "raise OSError(28, 'No space left on device')",
+        "raise RuntimeError('write failed: No space left on device')",
+        "os.write(2, b'InputFunctionException:\\nOSError: No space left on device\\n'); os._exit(1)",
+    ],
+)
+def test_a_full_disk_is_named_wherever_it_strikes(run_with, body):
+    status, lines = run_with(body)
+    assert status == 2 and "No space left" in lines[0] and "Make room" in lines[0]
+
+
+def test_another_workflows_log_is_not_written_over(run_with):
+    quiet.LOG.parent.mkdir()
+    quiet.LOG.write_text("Building DAG of jobs...\n")
+    status, [line] = run_with("pass")
+    assert status == 2 and str(quiet.LOG) in line
+    assert quiet.LOG.read_text() == "Building DAG of jobs...\n"
+    quiet.LOG.write_text(
+        "Using workflow specific profile /vistax/profiles/default for setting default arguments.\n"
+        "Config file /vistax/config/config.yaml is extended by additional config\n"
+    )
+    assert run_with("pass") == (0, [])  # as an earlier version left it
+
+
 def test_only_the_lock_of_a_killed_quiet_run_is_removed(run_with):
     with quiet._sole_use_of(Path()), pytest.raises(UserError, match="Another run"):
-        quiet.run_quietly([], Path(), 1)
+        quiet.run_quietly([], Path(), 1, RUN)
     quiet.SNAKEMAKE_LOCKS.mkdir()
     (quiet.SNAKEMAKE_LOCKS / "0.output.lock").touch()
     assert run_with("pass")[0] == 2

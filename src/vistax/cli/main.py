@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from vistax.cli import init, place, predict, run, taxonomy, train
+from vistax.disk import NO_ROOM
 from vistax.errors import UserError
 
 # Each module has `add_arguments(parser)` and `run(args) -> int`, and its docstring is its help.
@@ -48,7 +49,9 @@ def exit_status(command: Callable[[list[str]], int], argv: list[str]) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (UserError, OSError) as error:
-        print(f"vistax: {error}", file=sys.stderr)
+        is_full = isinstance(error, OSError) and NO_ROOM.search(str(error))
+        fix = ". The disk is full: make room, and run the command again." if is_full else ""
+        print(f"vistax: {error}{fix}", file=sys.stderr)
         return 2
 
 

@@ -10,6 +10,7 @@ from vistax.cli.quiet import run_quietly
 from vistax.images.inventory import summary
 from vistax.machine import cores
 from vistax.tables import read_table
+from vistax.workflow.handover import Front
 
 
 def make(arguments: list[str]) -> int:
@@ -21,7 +22,7 @@ def make(arguments: list[str]) -> int:
     if any(word.startswith("-") for word in others):  # such as -n: its output is what is wanted
         return run.run(argparse.Namespace(forwarded=["--cores", "all", *arguments]))
     count = int(args.cores) if args.cores.isdecimal() else cores()
-    status = run_quietly([f"--cores={count}", *arguments], args.directory, count)
+    status = run_quietly([f"--cores={count}", *arguments], args.directory, count, Front("run"))
     tables = [args.directory / "results" / name for name in ("images.tsv", "skipped.tsv")]
     if status == 0 and all(table.exists() for table in tables):
         print(summary(*map(read_table, tables)))

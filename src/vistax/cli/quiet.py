@@ -13,80 +13,108 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
+from vistax.cli.caches import move_unwritable_caches
 from vistax.cli.display import Display
 from vistax.cli.forecast import Forecast, Job
 from vistax.cli.run import snakemake_command
+from vistax.disk import lack_of_room
 from vistax.errors import UserError
 from vistax.progress import EVENTS
+from vistax.workflow import foreign_files
+from vistax.workflow.handover import Front
 
 LOG = Path("logs/snakemake.log")
+LOG_HEADING = b"Snakemake's output in the last run of vistax\n"
+# Earlier versions wrote no heading, but Snakemake began by naming vistax's profile and config file.
+LOG_BEGINNING = re.compile(
+    re.escape(LOG_HEADING[:20])
+    + rb"|Using .*profiles/default .*\n(Config file .*/config/config.yaml|vistax: |Traceback)"
+)
 LOCK = Path(".snakemake/vistax/running")
 SNAKEMAKE_LOCKS = Path(".snakemake/locks")
 SECONDS_BETWEEN_LOOKS = 0.1
+LINES_KEPT = 1000
 
 
-def run_quietly(arguments: Sequence[str], directory: Path, cores: int) -> int:
+def run_quietly(arguments: Sequence[str], directory: Path, cores: int, front: Front) -> int:
     """The exit status. `directory` and `cores` repeat what the arguments tell Snakemake."""
-    command = snakemake_command(arguments)
+    command = snakemake_command(arguments, front)
+    if foreign_files.holds_other_text(directory / LOG, LOG_BEGINNING):
+        foreign_files.refuse([directory / LOG])
+    move_unwritable_caches(directory)
     with (
         _sole_use_of(directory) as lock,
         tempfile.NamedTemporaryFile(prefix="vistax") as events,
-        (directory / LOG).open("wb") as log,
-        (directory / LOG).open("rb") as text,
+        (directory / LOG).open("wb", buffering=0) as log,
         contextlib.closing(Display()) as display,
         _termination_as_interrupt(),
     ):
-        watcher = Watcher(directory, cores, display)
+        log.write(LOG_HEADING)
+        watcher = Watcher(directory, cores, display, log)
         snakemake = psutil.Popen(
             command,
             stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
+            stdout=subprocess.PIPE,  # on a full disk, a file would lose the error's text
+            stderr=subprocess.STDOUT,
             env=os.environ | {EVENTS: events.name},
             pass_fds=[lock.fileno()],  # should it outlive this process, the folder stays taken
         )
         try:
-            status = watcher.follow(snakemake, events, text)
+            status = watcher.follow(snakemake, events)
         except KeyboardInterrupt:
             display.say("Stopped. The same command carries on from the steps that were finished.")
             raise
         finally:
             if snakemake.poll() is None:
                 _kill(snakemake)
+            snakemake.stdout.close()
     return status
 
 
 class Watcher:
-    def __init__(self, directory: Path, cores: int, display: Display) -> None:
+    def __init__(self, directory: Path, cores: int, display: Display, log: IO[bytes]) -> None:
         self.directory, self.display, self.forecast = directory, display, Forecast(cores)
-        self.failed = False
+        self.log, self.failed = log, False
+        self.last_lines: deque[str] = deque(maxlen=LINES_KEPT)  # of Snakemake's output
+        self.unfinished_line = b""
         self.began = time.monotonic()
 
-    def follow(self, snakemake: psutil.Popen, events: IO[bytes], text: IO[bytes]) -> int:
+    def follow(self, snakemake: psutil.Popen, events: IO[bytes]) -> int:
         """Until Snakemake ends or a job fails. After a failure the other jobs are not awaited."""
+        os.set_blocking(snakemake.stdout.fileno(), False)
         status = None
         while status is None and not self.failed:
             time.sleep(SECONDS_BETWEEN_LOOKS)
             status, now = snakemake.poll(), time.monotonic() - self.began
+            self._read(snakemake.stdout.read() or b"")
             for line in _new_lines(events):
-                self._note(json.loads(line), now)
-            for line in _new_lines(text):
-                # What the workflow says after its last job, the caller says in its own words.
-                if line.startswith("vistax: ") and not self.forecast.is_over():
-                    self.display.say(line.removeprefix("vistax: "))
+                with contextlib.suppress(ValueError, KeyError):  # a full disk has cut events short
+                    self._note(json.loads(line), now)
             self.display.update(self.forecast, now)
         if self.failed:
             return 2
-        # With status 2 and no job planned, the workflow has refused in a line of its own.
+        # With status 2, the workflow has refused in a line of its own.
         if status and not (status == 2 and self.display.shown):
-            self.display.say(f"{self._cause()}\nThe log is {self.directory / LOG}")
+            no_room = lack_of_room("\n".join(self.last_lines), self.directory)
+            self.display.say(no_room or f"{self._cause()}\nThe log is {self.directory / LOG}")
+            status = 2 if no_room else status
         return 1 if status is None or status < 0 else status
+
+    def _read(self, output: bytes) -> None:
+        with contextlib.suppress(OSError):
+            self.log.write(output)
+        *lines, self.unfinished_line = (self.unfinished_line + output).split(b"\n")
+        for line in map(os.fsdecode, lines):
+            self.last_lines.append(line)
+            if line.startswith("vistax: "):
+                self.display.say(line.removeprefix("vistax: "))
 
     def _note(self, event: dict[str, Any], now: float) -> None:
         kind, process = event["event"], event["process"]
@@ -109,7 +137,7 @@ class Watcher:
         """Of a failure that no job has explained."""
         for job in self.forecast.running.values():
             return f"The step {job.script} was killed. If memory ran out, try again with -j 1."
-        text = (self.directory / LOG).read_text(errors="replace")
+        text = "\n".join(self.last_lines)
         # Snakemake prints the name of an exception, and its message on the same line or the next.
         found = re.findall(r"^(?:\w*(?:Error|Exception)\b.*:\n.+|\w+Error: .+)", text, re.MULTILINE)
         return " ".join(found[-1].split()) if found else "Snakemake failed."

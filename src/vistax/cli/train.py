@@ -6,6 +6,7 @@
   vistax train photos --features vlad          with no download
 
 Run it again after any change: features are computed only for pictures that it has not seen.
+DIR remembers the settings, in vistax-settings.yaml, so they need not be given again.
 A corrections.tsv that you have saved from the review page into DIR is applied.
 """
 
@@ -15,11 +16,10 @@ import logging
 import os
 import shlex
 from pathlib import Path
-from typing import Any
 
 from vistax.errors import UserError
-from vistax.workflow.bundle import ROOT
-from vistax.workflow.handover import COMMAND, CORRECTIONS
+from vistax.workflow.handover import COMMAND, CORRECTIONS, Front
+from vistax.workflow.stages.settings_file import SETTINGS_FILE, read_settings_file
 
 log = logging.getLogger(__name__)
 MODEL = "results/model.vistax"
@@ -30,7 +30,6 @@ TARGETS = {
     "results/report.html": "how good the model is, what to fix first, and the taxonomy",
     "results/audit/review.html": "the images that may be mislabelled, and to correct them",
 }
-DEFAULT_FEATURES = "dinov2"
 VECTOR_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")
 CONFIG = "config/config.yaml"
 
@@ -40,8 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("images", metavar="IMAGES", help="a folder, a table of labels, or a file of vectors")
     add("-d", "--directory", default=".", metavar="DIR", help="where results/ goes; default: here")
-    add("--features", metavar="NAME", help=f"default: that of DIR/{CONFIG}, or {DEFAULT_FEATURES}")
+    add("--features", metavar="NAME", help="default: as DIR was trained or configured, or dinov2")
     add("--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="settings")
+    add("--forget", nargs="+", action="extend", default=[], metavar="NAME", help="drop a setting")
     add("-j", "--cores", type=int, metavar="N", help="default: all")
 
 
@@ -56,15 +56,16 @@ def run(args: argparse.Namespace) -> int:
     images, directory = Path(args.images).expanduser(), Path(args.directory).expanduser()
     _check_places(images, directory)
     settings, count = settings_for(images, directory, args), args.cores or cores()
-    os.environ[COMMAND] = command_again(args)
+    os.environ[COMMAND] = command_again(images, directory)
+    front = Front("train", tuple(args.forget))
     # In a file, because Snakemake would read a path in --config as YAML.
     with NamedTemporaryFile("w", prefix="vistax", suffix=".json") as file:
         print(json.dumps(settings), file=file, flush=True)
         options = [f"--directory={directory}", f"--cores={count}", f"--configfile={file.name}"]
         typed = ["--config", *args.config] if args.config else []
-        status = run_quietly([*TARGETS, *options, *typed], directory, count)
+        status = run_quietly([*TARGETS, *options, *typed], directory, count, front)
     if status == 0:
-        print(*_closing(directory, settings.get("features") == "precomputed"), sep="\n")
+        print(*_closing(directory, _in_force(directory).get("features") == "precomputed"), sep="\n")
     return status
 
 
@@ -97,11 +98,19 @@ def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dic
         raise UserError(f"{images} holds vectors, and {features} needs images: drop features.")
     if is_vectors or "vectors" in typed:
         features = features or "precomputed"
-    # A relative path stays so where it can, which lets a project's folder be moved whole.
-    place = images if directory.resolve() == Path.cwd() else images.absolute()
-    if "corrections" not in typed and not _configured(directory / CONFIG).get("corrections"):
+    if "corrections" not in typed and not _in_force(directory).get("corrections"):
         _warn_of_unread_corrections(directory)
-    return {key: str(place), "features": features or _configured_features(directory / CONFIG)}
+    return {key: str(_seen_from(directory, images))} | ({"features": features} if features else {})
+
+
+def _seen_from(directory: Path, images: Path) -> Path:
+    """A relative path stays so where it can, which lets a project's folder be moved whole."""
+    return images if directory.resolve() == Path.cwd() else images.absolute()
+
+
+def _in_force(directory: Path) -> dict[str, object]:
+    """Unchecked, since checking imports much of the library, and the workflow will do it."""
+    return read_settings_file(directory / CONFIG) | read_settings_file(directory / SETTINGS_FILE)
 
 
 def _warn_of_unread_corrections(directory: Path) -> None:
@@ -114,36 +123,12 @@ def _warn_of_unread_corrections(directory: Path) -> None:
         log.warning("The %s in this folder is not applied: move it to %s", CORRECTIONS, table)
 
 
-def command_again(args: argparse.Namespace) -> str:
-    """This command, from any folder. The review page adds `corrections` where that is needed."""
-    config = [entry for entry in args.config if not entry.startswith("corrections=")]
-    words = ["vistax", "train", args.images]
-    words += ["--directory", args.directory] * (args.directory != ".")
-    words += ["--features", args.features] * bool(args.features)
-    words += ["-j", str(args.cores)] * bool(args.cores)
-    words += ["--config", *config] * bool(config)
-    return f"cd {shlex.quote(str(Path.cwd()))} && {shlex.join(words)}"
-
-
-def _configured(config: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        own = yaml.safe_load(config.read_bytes()) if config.exists() else None
-    except yaml.YAMLError as error:
-        raise UserError(f"Mend the YAML in {config}: {' '.join(str(error).split())}") from None
-    return own if isinstance(own, dict) else {}
-
-
-def _configured_features(config: Path) -> str:
-    if not (own := _configured(config)).get("features"):
-        return DEFAULT_FEATURES
-    # In a checkout that file holds the workflow's defaults, which are not the user's choice.
-    if own["features"] == "spm" and config.samefile(ROOT / CONFIG):
-        return DEFAULT_FEATURES
-    if own["features"] != DEFAULT_FEATURES:
-        log.info("Using features=%s, as %s says.", own["features"], config)
-    return str(own["features"])
+def command_again(images: Path, directory: Path) -> str:
+    """A command that trains again, from any folder. It names no setting, so it stays right when
+    they change: the directory remembers them."""
+    place = str(_seen_from(directory, images))
+    words = ["vistax", "train", f"./{place}" if place.startswith("-") else place]
+    return f"cd {shlex.quote(os.path.abspath(directory))} && {shlex.join(words)}"
 
 
 def _closing(directory: Path, takes_vectors: bool) -> list[str]:

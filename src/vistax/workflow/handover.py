@@ -1,9 +1,10 @@
-"""What `vistax train` and the review page agree on, so that one leads to the other and back."""
+"""What the `vistax` command, the workflow and the review page tell each other."""
 
 import os
 import shlex
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from vistax.figures.review_page import NextRun
@@ -12,6 +13,25 @@ CORRECTIONS = "corrections.tsv"  # beside results/, where every run looks for it
 # The environment variable that holds the command, for the page to quote. It is no setting, since
 # another spelling of the same command must not rerun anything.
 COMMAND = "VISTAX_COMMAND"
+
+
+class Front(NamedTuple):
+    """The command that started Snakemake.
+
+    It is passed as an option of Python's, which unlike the environment reaches no other process.
+    """
+
+    command: str  # "train" or "run"
+    forget: tuple[str, ...] = ()  # the remembered settings to drop
+
+    def python_option(self) -> str:
+        return f"-Xvistax={' '.join([self.command, *self.forget])}"
+
+    @classmethod
+    def of_this_process(cls) -> "Front | None":
+        """None under plain Snakemake."""
+        words = str(sys._xoptions.get("vistax", "")).split()
+        return cls(words[0], tuple(words[1:])) if words else None
 
 
 def next_run(in_force: str | None) -> "NextRun":

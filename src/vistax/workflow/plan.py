@@ -1,6 +1,7 @@
 """What the rules ask while the DAG is built: which files, and with which settings."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,10 +14,12 @@ import numpy as np
 
 from vistax.classify.methods import are_embeddings, pick_classifier
 from vistax.dataset.splits import TEST_SHARE
+from vistax.disk import lack_of_room
 from vistax.errors import UserError
 from vistax.features.methods import members, single
 from vistax.features.options import FeatureSettings
 from vistax.images.inventory import summary
+from vistax.progress import EVENTS
 from vistax.settings.check import check_settings
 from vistax.slices import keys_of
 from vistax.tables import read_table
@@ -40,6 +43,9 @@ def one_line_errors() -> Iterator[None]:
         yield
     except UserError as error:
         print(f"vistax: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"vistax: {lack_of_room(str(error), Path()) or error}", file=sys.stderr)
         sys.exit(2)
 
 
@@ -83,7 +89,8 @@ class Plan:
 
     def say_what_was_used(self) -> None:
         tables = [Path("results/images.tsv"), Path("results/skipped.tsv")]
-        if all(table.exists() for table in tables):
+        is_watched = EVENTS in os.environ  # by a command that ends with words of its own
+        if not is_watched and all(table.exists() for table in tables):
             self.say(summary(*map(read_table, tables)))
 
     @cached_property
@@ -122,6 +129,7 @@ class Plan:
             code = code_digest(script, found.pop("modules"))
             return found | {"code": code}
 
+        @one_line_errors()
         def task(wildcards: Wildcards, input: Any, output: Any) -> str:
             named = dict(wildcards.items()), dict(input.items()), dict(output.items())
             told = Task(script, settings(wildcards), *named, self.collection, self.user_files)

@@ -1,12 +1,14 @@
 """Checks on the jobs of a run before any starts, so that no input or earlier result is lost."""
 
 import os
+import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from vistax.errors import UserError
 from vistax.workflow.paths import DEMO
+from vistax.workflow.stages.earlier_models import is_model, second_name
 from vistax.workflow.stages.provenance import Task, record_path, recorded_files
 
 SET_ASIDE = "outdated"  # a folder beside results/
@@ -44,18 +46,41 @@ def refuse_demo_over_real_results(tasks: Sequence[Task]) -> None:
 def set_aside_other_collections(tasks: Sequence[Task]) -> list[Path]:
     """Move the results of other collections out of results/, and give their new folders."""
     folders: list[Path] = []
+    outputs = {Path(path) for task in tasks for path in task.output.values()}
     for results, task in _result_folders(tasks).items():
         inputs = [Path(given).resolve() for given in task.user_files]
-        for path, record in list(recorded_files(results)):
-            is_other = os.path.realpath(record.collection) != os.path.realpath(task.collection)
-            if is_other and not any(given.is_relative_to(path.resolve()) for given in inputs):
-                if not folders or folders[-1].parent != results.with_name(SET_ASIDE):
-                    folders.append(_unused_folder(results.with_name(SET_ASIDE)))
-                moved = folders[-1] / path.relative_to(results)
-                record_path(moved).parent.mkdir(parents=True, exist_ok=True)
-                path.replace(moved)
-                record_path(path).replace(record_path(moved))
+        others = [
+            path
+            for path, record in recorded_files(results)
+            if os.path.realpath(record.collection) != os.path.realpath(task.collection)
+            and not any(given.is_relative_to(path.resolve()) for given in inputs)
+        ]
+        staying = [path for path in others if is_model(path) and path in outputs]
+        if others != staying:
+            folders.append(_unused_folder(results.with_name(SET_ASIDE)))
+            for path in others:
+                _set_aside(path, folders[-1] / path.relative_to(results), stays=path in staying)
     return folders
+
+
+def set_aside_changed_results(paths: Sequence[Path]) -> Path | None:
+    """Save what a user has made of these results, before their jobs write them again."""
+    present = [path for path in paths if os.path.lexists(path)]
+    if not present:
+        return None
+    folder = _unused_folder(Path(SET_ASIDE))
+    for path in present:
+        name = str(path).rpartition("results/")[2].lstrip("/")
+        _set_aside(path, folder / name, stays=is_model(path) and path.is_file())
+    return folder
+
+
+def _set_aside(path: Path, moved: Path, stays: bool) -> None:
+    """A model that this run replaces stays in place as well, until the new one is whole."""
+    record_path(moved).parent.mkdir(parents=True, exist_ok=True)
+    for old, new in ((path, moved), (record_path(path), record_path(moved))):
+        if os.path.lexists(old):
+            (second_name if stays else shutil.move)(old, new)
 
 
 def redate_future_results(tasks: Sequence[Task]) -> None:

@@ -1,19 +1,26 @@
-"""The three things that vistax needs and Snakemake has no public interface for.
+"""What vistax needs and Snakemake has no public interface for.
 
 tests/test_snakemake_internals.py fails by name when one of them stops working.
 """
 
+import json
 import os
 import sys
 import traceback
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import psutil
 
 from vistax.machine import cores, memory_limit
 from vistax.progress import EVENTS, announce
-from vistax.workflow import safeguards
+from vistax.workflow import foreign_files, safeguards
+from vistax.workflow.handover import Front
+from vistax.workflow.notes import saved
 from vistax.workflow.plan import one_line_errors
+from vistax.workflow.run_settings import RunSettings, say
+from vistax.workflow.stages.earlier_models import is_model
 from vistax.workflow.stages.provenance import Task
 
 JOBS_PER_CORE = 2  # one may be waiting for the disk
@@ -39,8 +46,7 @@ def fit_to_machine(workflow: Any) -> None:
     """
     limits = workflow.global_resources
     on_cluster = workflow.nodes is not None
-    is_module = workflow.modifier.parent_modifier is not None  # of a user's own workflow
-    if on_cluster or not workflow.is_main_process or is_module:
+    if on_cluster or not workflow.is_main_process or _is_module(workflow):
         return
     if limits.get("mem_mb").value is None:
         free = min(psutil.virtual_memory().available, memory_limit())
@@ -49,7 +55,40 @@ def fit_to_machine(workflow: Any) -> None:
         workflow.register_resource("_cores", JOBS_PER_CORE * cores())
 
 
-def rerun_by_provenance() -> None:
+def _is_module(workflow: Any) -> bool:
+    """Of a user's own workflow."""
+    return workflow.modifier.parent_modifier is not None
+
+
+def add_remembered_settings(workflow: Any, config: dict[str, Any]) -> RunSettings | None:
+    """To `config`, and to the config files that Snakemake hands to its jobs on a cluster."""
+    if not workflow.is_main_process or _is_module(workflow):
+        return None
+    given = workflow.config_settings
+    settings = RunSettings(given.overwrite_config, typed_in(workflow), Front.of_this_process())
+    if settings.added:
+        config.update(settings.added)
+        given.configfiles.insert(0, Path(saved(json.dumps(settings.added), ".json")).absolute())
+    return settings
+
+
+def keep_model_in_place() -> None:
+    """Snakemake deletes an output before its job, and again if the job fails. Its `update` flag
+    would not do: it copies the old file back over the new, which a full disk or a kill cuts short.
+    """
+    from snakemake.io import _IOFile
+
+    remove_any = getattr(_IOFile.remove, "original", _IOFile.remove)
+
+    async def remove(file: Any, *arguments: Any, **options: Any) -> None:
+        if not is_model(file) or "--delete-all-output" in sys.argv:
+            await remove_any(file, *arguments, **options)
+
+    remove.original = remove_any  # type: ignore[attr-defined]
+    _IOFile.remove = remove  # type: ignore[method-assign, assignment]
+
+
+def rerun_by_provenance(settings: RunSettings | None = None) -> None:
     """Once Snakemake has chosen the jobs to run, add those whose outputs are out of date."""
     from snakemake.dag import DAG
 
@@ -74,9 +113,15 @@ def rerun_by_provenance() -> None:
             )
             dag.forcefiles.update(path for job in missed for path in job.output)
             await choose_jobs(dag, False)
+        due = [(tasks[job], str(job.log[0])) for job in tasks if dag.needrun(job)]
+        with one_line_errors():
+            if dag.workflow.executor_plugin is not None:  # and not a --summary or the like
+                foreign_files.refuse_to_overwrite(due)
+                if settings and _has_model(task for task, _ in due):
+                    settings.refuse_to_forget()
+                _before_any_job(dag, list(tasks.values()), due, settings)
         if EVENTS in os.environ:
             _announce_jobs(dag, tasks)
-        _before_any_job(dag.workflow, list(tasks.values()))
 
     update_needrun.original = choose_jobs  # type: ignore[attr-defined]
     DAG.update_needrun = update_needrun  # type: ignore[method-assign]
@@ -93,14 +138,32 @@ def _announce_jobs(dag: Any, tasks: dict[Any, Task]) -> None:
     announce("planned", jobs=planned)
 
 
-def _before_any_job(workflow: Any, tasks: list[Task]) -> None:
+def _has_model(tasks: Iterable[Task]) -> bool:
+    return any(is_model(path) for task in tasks for path in task.output.values())
+
+
+def _before_any_job(
+    dag: Any, tasks: list[Task], due: Sequence[foreign_files.Job], settings: RunSettings | None
+) -> None:
     """As `onstart`, which Snakemake ignores in a module. A dry run does not get this far."""
-    users_own = workflow._onstart
+    workflow, users_own = dag.workflow, dag.workflow._onstart
+
+    def remember() -> None:
+        if settings and not (workflow.dryrun or workflow.touch):
+            settings.remember(_has_model(tasks), _has_model(task for task, _ in due))
 
     def on_start(log: Any) -> None:
-        for folder in safeguards.set_aside_other_collections(tasks):
-            print(f"vistax: results of another collection were moved to {folder}.", file=sys.stderr)
-        safeguards.redate_future_results(tasks)
+        with one_line_errors():
+            for folder in safeguards.set_aside_other_collections(tasks):
+                say(f"results of another collection were moved to {folder}.")
+            changed = [] if workflow.touch else foreign_files.changed_results(due)
+            if kept := safeguards.set_aside_changed_results(changed):
+                files = f"{changed[0]}{f' and {len(changed) - 1} more' * (len(changed) > 1)}"
+                say(f"{files}: changed since vistax made it, so kept in {kept} and made again.")
+            safeguards.redate_future_results(tasks)
+            remember()
         users_own(log)
 
     workflow._onstart = on_start
+    if not any(dag.needrun(job) for job in dag.jobs):  # Snakemake will not call it
+        remember()

@@ -18,11 +18,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from vistax.disk import lack_of_room
 from vistax.errors import UserError
 from vistax.machine import cores
 from vistax.progress import Announcer, announce
 from vistax.workflow.bundle import ROOT
+from vistax.workflow.stages.earlier_models import is_model, keep_before_replacing
 from vistax.workflow.stages.provenance import Task
+from vistax.workflow.stages.settings_file import apply_waiting_update
 
 if TYPE_CHECKING:
     import numpy as np
@@ -84,17 +87,14 @@ def run(main: Callable[[Job], None], task: Task, log_file: str, threads: int) ->
             _remove(path.parent.glob(f".partial.{'?' * len(mark)}.{glob.escape(path.name)}"))
         recipe = task.recipe()
         main(Job(task.script, Inputs(task.input), output, settings, task.wildcards, threads))
-        for path in partial.values():
-            _flush(path)
-        for key, path in partial.items():
-            path.replace(real[key])
-        task.record(recipe)
-    except (UserError, OSError) as error:
+        _put_in_place(task, recipe, partial)
+    except Exception as error:
+        # Asked first, since removing the files makes room.
+        cause = None if isinstance(error, UserError) else lack_of_room(str(error), Path())
         _remove(partial.values())
-        log.error("%s", error)
-        sys.exit(2)
-    except Exception:
-        _remove(partial.values())
+        if cause or isinstance(error, UserError | OSError):
+            log.error("%s", cause or error)
+            sys.exit(2)
         log.exception("failed")
         sys.exit(1)
     announce("finished")
@@ -107,16 +107,32 @@ def run(main: Callable[[Job], None], task: Task, log_file: str, threads: int) ->
     )
 
 
+def _put_in_place(task: Task, recipe: str, drafts: Mapping[str, Path]) -> None:
+    """All that needs room on the disk comes first, and no result is ever without its record."""
+    models = [key for key, path in task.output.items() if is_model(path)]
+    for path in drafts.values():
+        _flush(path)
+    kept = [keep_before_replacing(Path(task.output[key]), drafts[key]) for key in models]
+    task.record(recipe, drafts)
+    for key, path in drafts.items():
+        path.replace(task.output[key])
+    if models:
+        apply_waiting_update()
+    for path in filter(None, kept):
+        log.warning("The model that this one replaces is kept as %s.", path.absolute())
+
+
 def _start_log(path: str, name: str) -> None:
     """Everything goes to the log; progress and problems go to the terminal as well."""
     logging.raiseExceptions = False  # on a full disk, the job's own error says so once
-    to_file = logging.FileHandler(path, "w", "utf-8", errors="backslashreplace")
-    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     to_terminal = logging.StreamHandler()
     to_terminal.setFormatter(logging.Formatter(f"vistax ({name.replace('%', '%%')}): %(message)s"))
     to_terminal.addFilter(lambda record: record.levelno > logging.INFO or record.name != log.name)
-    log.handlers[:] = [to_terminal, to_file, Announcer(logging.WARNING)]
+    log.handlers[:] = [to_terminal, Announcer(logging.WARNING)]
     log.setLevel(logging.INFO)
+    to_file = logging.FileHandler(path, "w", "utf-8", errors="backslashreplace")  # this may fail
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(to_file)
 
 
 def _flush(path: Path) -> None:
