@@ -13,8 +13,8 @@ from typing import TypedDict
 import numpy as np
 
 from vistax.errors import UserError, did_you_mean
-from vistax.images.collection import list_images
-from vistax.images.entry import Entry, Level
+from vistax.images.collection import list_images, read_collection
+from vistax.images.entry import Entry, Level, Origin
 from vistax.images.label_column import USUAL_COLUMN, LabelColumn
 from vistax.images.sharing import ShardCount, count_shards, shard_of, share_out
 
@@ -65,6 +65,7 @@ class Survey:
     clutter: list[str]  # the categories that were found, and set aside as clutter
     entries: list[Entry]
     inodes: list[str]  # per shard, each file's inode and change time, in hexadecimal
+    origin: Origin
 
 
 def list_shard(source: str, selection: Selection, shard: int, shards: int) -> list[Entry]:
@@ -85,8 +86,8 @@ def survey(
         names.add(category)
         return selection.keeps(category)
 
-    entries = selection.entries(source, keep)
-    check_names(source, selection, {*names, *new_names} - {""})
+    entries, origin = read_collection(source, keep, selection.column, selection.level)
+    check_names(source, selection, {*names, *new_names, *origin.non_labels} - {""})
     counts: dict[str, dict[str, int]] = {}
     for (category, role), files in Counter(map(itemgetter(1, 2), entries)).items():
         counts.setdefault(category, {})[role] = files
@@ -95,6 +96,9 @@ def survey(
         found = f"only one category, {next(iter(counts))!r}" if counts else "no category"
         dropped = sorted(name for name in names if not selection.keeps(name))
         fix = f"add one, or bring back one of {dropped}" if dropped else "add another"
+        if unlabelled := [entry for entry in entries if entry.is_unlabelled]:
+            example = f"{unlabelled[0].path!r} {unlabelled[0].reason}"
+            fix = f"label more of the images ({len(unlabelled):,} are like this one: {example})"
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
     states = np.fromiter(chain.from_iterable(file_state(e.path) for e in entries), np.int64)
     states, inodes = np.hsplit(states.reshape(-1, 5), [3])
@@ -112,6 +116,7 @@ def survey(
         selection.clutter_among(names),
         entries,
         [inodes[part].tobytes().hex() for part in parts],
+        origin,
     )
 
 
