@@ -167,7 +167,7 @@ def test_an_interrupt_leaves_no_job_and_no_lock(run_with, number):
     [
         "raise OSError(28, 'No space left on device')",
         "raise RuntimeError('write failed: No space left on device')",
-        "os.write(2, b'InputFunctionException:\\nOSError: No space left on device\\n'); os._exit(1)",
+        "os.write(2, b'OSError: No space left on device\\n'); os._exit(1)",
     ],
 )
 def test_a_full_disk_is_named_wherever_it_strikes(run_with, body):

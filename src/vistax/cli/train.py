@@ -114,13 +114,25 @@ def _in_force(directory: Path) -> dict[str, object]:
 
 
 def _warn_of_unread_corrections(directory: Path) -> None:
+    from vistax.workflow.applied_tables import latest_save
+
     table = directory / CORRECTIONS
     if table.is_file():
         for other in directory.glob(f"{table.stem}*([0-9]*).tsv"):  # a browser's second download
-            if other.stat().st_mtime > table.stat().st_mtime:
+            is_newer = other.stat().st_mtime > table.stat().st_mtime
+            if is_newer and not _is_saved_by_page(other):  # or the run will find it
                 log.warning("%r is newer. To apply it, rename it %s.", str(other), CORRECTIONS)
-    elif Path(CORRECTIONS).is_file():  # it may be another collection's
+    elif Path(CORRECTIONS).is_file() and not latest_save(str(table)):  # it may be another's
         log.warning("The %s in this folder is not applied: move it to %s", CORRECTIONS, table)
+
+
+def _is_saved_by_page(table: Path) -> bool:
+    from vistax.dataset.decisions import DecisionTable
+
+    try:
+        return bool(DecisionTable.read(table).record.saved)
+    except UserError:
+        return False
 
 
 def command_again(images: Path, directory: Path) -> str:
