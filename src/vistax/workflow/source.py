@@ -26,6 +26,7 @@ from vistax.workflow.corrected_source import (
     groups_under_new_names,
     tree_under_new_names,
 )
+from vistax.workflow.file_changes import shard_digests
 from vistax.workflow.handover import CORRECTIONS
 from vistax.workflow.notes import noted, saved
 from vistax.workflow.paths import DEMO
@@ -131,7 +132,7 @@ def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -
     if settings.images is not None:
         path = locate_images(settings.images, typed_in)
         found = survey(path, selection, settings.shards, corrections.targets())
-        shards = found.digests, found.shard_sizes, found.shard_bytes
+        shards = shard_digests(found), found.shard_sizes, found.shard_bytes
         title = Path(os.path.abspath(path)).name
         counts: Counts = found.counts
         if corrections.decisions:
