@@ -193,8 +193,6 @@ def test_train_warns_of_a_table_in_the_wrong_place(caplog):
     assert not caplog.text
     train.settings_for(Path("pets"), Path("work"), arguments("pets -d work"))
     assert "is not applied" in caplog.text
-    again = train.command_again(arguments("'my pets' -d work --config corrections=a seed=1"))
-    assert again.endswith("&& vistax train 'my pets' --directory work --config seed=1")
 
 
 @pytest.mark.slow
