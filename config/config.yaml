@@ -147,8 +147,9 @@ precision: auto
 # The labels of `vectors`, if their file has none: one on each line, a table, or an `.npy`.
 labels: null
 
-# Scale each row of `vectors` to unit size. If false, all rows are scaled by one factor.
-normalise: true
+# How `vectors` are scaled: their `rows` to unit size (also `true`), the `whole` matrix by one
+# factor (also `false`), or their `columns` to the same spread. `auto` chooses by held-out scores.
+normalise: auto
 
 # The features in `results/feature_comparison.pdf`. Empty: `spm`, `lab_spm`, `vlad` and the chosen
 # `features`.
@@ -272,13 +273,14 @@ leakage: [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
 # training images. 1 always tries every category.
 keep: 0.99
 
-# The method of the one taxonomy that the model's answers, `--taxonomy` and the report use. Unset:
-# `given` if there is a `given_tree`, else `upgma`.
+# The method of the taxonomy that the model's answers and `--taxonomy` use. Unset: `given` if there
+# is a `given_tree`, else `upgma`.
 search_tree: null
 
 # ---- Experiments and the report ----
 
-# The method whose taxonomy the report shows. Unset: the model's (`search_tree`).
+# The method whose taxonomy the report shows. It does not change the model. Unset: the model's own,
+# which `search_tree` chooses.
 report_taxonomy: null
 
 # Accuracies for `ntrain_curve` to mark, by source and training size: `{Ours: {10: 0.25}}`.

@@ -70,6 +70,26 @@ use rule stage as vocabulary with:
         **plan.stage("vocabulary", "seed", uses.feature_step("learn")),
 
 
+# Choose how to scale the user's own vectors, which have no words to learn.
+use rule stage as scaling with:
+    input:
+        train=TRAIN,
+        shards=plan.shards("results/descriptors/{features}/shard{shard}.npz"),
+    output:
+        vocabulary=f"{RUN}/vocabulary.npz",
+    log:
+        log_of(f"{RUN}/vocabulary"),
+    wildcard_constraints:
+        features="precomputed",
+    resources:
+        **needs(features.scaling),
+    params:
+        **plan.stage("scaling", "seed", uses.feature_step("learn"), features.scaling_judges),
+
+
+ruleorder: scaling > vocabulary
+
+
 # Encode one shard of a large collection.
 use rule stage as encode with:
     input:

@@ -5,14 +5,17 @@ import pickle
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, Normalizer
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
+from vistax.settings.check import check_settings
 
 QUICK = {"trials": 1}
 
@@ -26,7 +29,7 @@ def test_scikit_learns_checks(estimator, check):
 def test_it_is_a_one_vs_all_svm_in_any_units(scale, shift):
     X, y = load_digits(return_X_y=True)
     train, test = X[:400], X[400:900]
-    ours = TaxonomyClassifier(settings=QUICK).fit(train * scale + shift, y[:400])
+    ours = TaxonomyClassifier(normalise=False, settings=QUICK).fit(train * scale + shift, y[:400])
     size = np.sqrt(train.var(axis=0).sum())
     theirs = OneVsRestClassifier(SVC(kernel="linear", C=10)).fit(train / size, y[:400])
     margins = ours.decision_function(test * scale + shift)
@@ -63,6 +66,55 @@ def test_a_saved_classifier_loads_with_its_classes_and_draws_its_tree(tmp_path):
     np.testing.assert_array_equal(loaded.predict_proba(X), fitted.predict_proba(X))
     loaded.draw_tree(tmp_path / "tree.pdf")
     assert (tmp_path / "tree.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("match", ["auto", "linear"])
+@pytest.mark.parametrize("normalise", ["auto", True, False])
+@pytest.mark.parametrize("between", ["nothing", "copy", "rotation", "clip"])
+def test_a_saved_pipeline_answers_the_same_or_is_refused(
+    small_images, tmp_path, between, normalise, match
+):
+    paths = sorted(small_images.glob("*/*"))[::2]
+    steps = {
+        "nothing": [],
+        "copy": [FunctionTransformer(np.float64)],
+        "rotation": [PCA(), Normalizer()],
+        "clip": [FunctionTransformer(lambda X: X.clip(0, X.max() / 2))],
+    }[between]
+    features = ImageFeatures("colour_histogram", colour_bins=3)
+    classifier = TaxonomyClassifier(match=match, normalise=normalise, settings=QUICK)
+    pipeline = make_pipeline(features, *steps, classifier)
+    pipeline = pipeline.fit(paths, [path.parent.name for path in paths])
+    if between in ("rotation", "clip") or match == "linear":  # which rescales a histogram
+        with pytest.raises(UserError, match="would answer differently"):
+            classifier.save(tmp_path / "model.vistax", features)
+        assert not list(tmp_path.iterdir())
+    else:
+        classifier.save(tmp_path / "model.vistax", pickle.loads(pickle.dumps(features)))
+        loaded = TaxonomyClassifier.load(tmp_path / "model.vistax")
+        found = loaded.decision_function(features.transform(paths))
+        np.testing.assert_allclose(found, pipeline.decision_function(paths), atol=1e-4)
+
+
+def test_other_features_of_the_same_length_are_refused(small_images, tmp_path):
+    paths = sorted(small_images.glob("*/*"))[::4]
+    own, other = (ImageFeatures("colour_histogram", colour_bins=3, max_side=n) for n in (16, 64))
+    fitted = TaxonomyClassifier(settings=QUICK)
+    fitted.fit(own.fit_transform(paths), [path.parent.name for path in paths])
+    other.fit_transform(paths)
+    for features, words in ((other, "differently"), (make_pipeline(own), "is a Pipeline")):
+        with pytest.raises(UserError, match=words):
+            fitted.save(tmp_path / "model.vistax", features)
+
+
+def test_the_reports_taxonomy_does_not_change_the_model():
+    X, y = (array[:200] for array in load_digits(return_X_y=True))
+    usual, other = (
+        TaxonomyClassifier("lda", settings=QUICK | more).fit(X, y).tree_.children
+        for more in ({}, {"report_taxonomy": "random"})
+    )
+    assert usual == other
+    assert check_settings({"report_taxonomy": "nj", "given_tree": "t.nwk"}).model_tree() == "given"
 
 
 def test_settings_are_heeded_unless_given_twice():

@@ -105,6 +105,65 @@ def test_pooled_embeddings_and_one_hot_labels_are_read(tmp_path, shape):
     assert file.columns["labels"] == list(LABELS)
 
 
+NAMES = [f"pics/{k % 3}/{k}.jpg" for k in range(36)]
+SHUFFLED = np.random.default_rng(1).permutation(36)
+
+
+def labels_read(folder, names, file="l.csv"):
+    np.savez(folder / "v.npz", vectors=VECTORS, names=names)
+    found = entries(open_labelled(str(folder / "v.npz"), str(folder / file)), 36)
+    assert [row.path for row in found] == list(map(str, names))
+    return found
+
+
+@pytest.mark.parametrize("heading", ["name", "path", "specimen", None])
+@pytest.mark.parametrize(
+    "spelt",
+    [
+        str,
+        lambda n: f"/data/{n}",
+        lambda n: n.replace("/", "\\"),
+        lambda n: n[7:],
+        lambda n: n[7:-4],
+    ],
+)
+def test_labels_are_joined_to_named_vectors_by_name(tmp_path, heading, spelt):
+    parts = np.tile(["train", "test"], 18)
+    index = pd.Index(list(map(spelt, NAMES)), name=heading)
+    table = pd.DataFrame({"label": LABELS, "split": parts}, index).iloc[SHUFFLED]
+    table.loc["no vector"] = "dog", "train"
+    table.to_csv(tmp_path / "l.csv")
+    found = labels_read(tmp_path, NAMES)
+    assert [row.category for row in found] == list(LABELS)
+    assert [row.role == "test" for row in found] == list(parts == "test")
+
+
+def test_a_series_and_an_archive_of_labels_are_joined_by_name_too(tmp_path):
+    pd.Series(LABELS, NAMES).iloc[SHUFFLED].to_csv(tmp_path / "l.csv")
+    np.savez(tmp_path / "l.npz", labels=LABELS[SHUFFLED], names=np.array(NAMES)[SHUFFLED])
+    pd.Series(LABELS).to_csv(tmp_path / "unnamed.csv")
+    for file in ("l.csv", "l.npz", "unnamed.csv"):
+        assert [row.category for row in labels_read(tmp_path, NAMES, file)] == list(LABELS)
+
+
+@pytest.mark.parametrize(
+    ("listed", "names", "message"),
+    [
+        (["other", *NAMES[1:]], NAMES, r"no row for 1 of the 36 .* 'pics/0/0\.jpg'"),
+        ([f"test/{k}.jpg" for k in range(36)], [f"train/{k}.jpg" for k in range(36)], "no row"),
+        ([f"{k}.jpg" for k in range(36)], [f"{k % 2}/{k // 2}.jpg" for k in range(36)], "no row"),
+        ([*NAMES, NAMES[0]], NAMES, "several rows for the vector"),
+        (None, SHUFFLED, "row numbers or the vectors' names"),
+    ],
+)
+def test_names_that_do_not_pair_off_are_refused(tmp_path, listed, names, message):
+    labels = [*LABELS, "cat"][: len(listed or LABELS)]
+    index = listed and pd.Index(listed, name="name")
+    pd.Series(labels, index, name="label").to_csv(tmp_path / "l.csv")
+    with pytest.raises(UserError, match=message):
+        labels_read(tmp_path, names)
+
+
 def test_the_advice_on_python_objects_works(plan_of):
     frame = pd.DataFrame({"labels": LABELS, "vectors": list(VECTORS)})
     with pytest.raises(
@@ -144,7 +203,7 @@ def test_rows_are_found_by_their_images_paths():
 def test_new_vectors_are_scaled_as_the_training_rows_were(tmp_path, normalise):
     settings = {
         "vector_file": {"parts": [("linear", None)], "centre": True},
-        "normalise": normalise,
+        "normalise": "rows" if normalise else "whole",
     }
     vocabulary = precomputed.learn(lambda row: [VECTORS[row]], np.zeros(20), settings, None)
     np.save(tmp_path / "new.npy", VECTORS[20:])
@@ -162,7 +221,7 @@ def test_new_vectors_are_scaled_as_the_training_rows_were(tmp_path, normalise):
 @pytest.mark.slow
 def test_a_run_needs_no_images_and_answers_as_scikit_learn_does(tmp_path):
     np.savez(tmp_path / "v.npz", vectors=VECTORS, labels=LABELS)
-    config = {"features": "precomputed", "vectors": "v.npz", "classifier": "svm"}
+    config = {"features": "precomputed", "vectors": "v.npz", "classifier": "svm", "normalise": True}
     snakemake(tmp_path, "results/feature_comparison.png", **config)
     assert not planned(tmp_path, "results/feature_comparison.png", **config)
     run = "runs/precomputed/split0/ntrain6"

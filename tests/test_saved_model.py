@@ -14,6 +14,7 @@ from vistax.cli import workers
 from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
+from vistax.features.scaling import scaling_lines
 from vistax.model.file import read_model
 from vistax.search.predictor import Predictor
 from vistax.search.summary import closing_lines
@@ -209,7 +210,7 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     means = dict(zip("abcdefg", rng.normal(size=(7, 130)), strict=True))
     vectors = 40 + np.array([means[label] for label in labels]) + 3 * rng.normal(size=(64, 130))
     np.savez(tmp_path / "v.npz", vectors=vectors, labels=labels)
-    config = {"features": "precomputed", "vectors": tmp_path / "v.npz", "normalise": False}
+    config = {"features": "precomputed", "vectors": tmp_path / "v.npz"}
     snakemake(tmp_path, "results/model_accuracy.tsv", ntrain=None, ntest="auto", **config)
     TaxonomyClassifier(settings={"trials": 1}).fit(vectors, labels).save(tmp_path / "own.vistax")
     ours, theirs = (dict(np.load(tmp_path / n)) for n in ("results/model.vistax", "own.vistax"))
@@ -228,4 +229,5 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     )
     assert len(predictions) == 63 and np.mean(recalls) < 1
     lines = " ".join(closing_lines(tmp_path / "results"))
+    assert f"(normalise={ours['vocabulary_method']})" in scaling_lines(tmp_path / "own.vistax")[0]
     assert "7 categories from 64 images" in lines and "Too small to test: g." in lines

@@ -29,13 +29,15 @@ from vistax.dataset.labelled import Dataset
 from vistax.dataset.splits import FITTED_TO_LABELS
 from vistax.dataset.twins import among_vectors
 from vistax.errors import UserError, did_you_mean
-from vistax.features.scaling import changes_nothing, learn_scaling, scaled
+from vistax.features.scaling import learn_scaling, scaled
 from vistax.features.transformer import FittedToLabels, ImageFeatures
+from vistax.features.vector_marks import marks_of
 from vistax.match.choice import own_parts_of
 from vistax.match.methods import MATCHES, Parts, columns
 from vistax.model.assembly import knowing_empty_pictures
 from vistax.model.file import SavedModel, read_model, write_model
 from vistax.model.fitting import fit_model
+from vistax.model.scaling_choice import choose_scaling
 from vistax.search.predictor import Predictor
 from vistax.settings.check import check_settings
 
@@ -43,6 +45,7 @@ from vistax.settings.check import check_settings
 SETTINGS = {"C": "svm_c", "random_state": "seed"} | {
     name: name for name in ("classifier", "match", "keep", "search_tree", "normalise")
 }
+MARKED = 256  # training rows by which `save` tells whether given features made them
 
 
 class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
@@ -54,7 +57,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     otherwise linear.
 
     After `fit`, `tree_` is the taxonomy over `classes_`, `search_` the way of searching that was
-    chosen, and `options_` those that it was chosen from.
+    chosen, `options_` those that it was chosen from, and `normalise_` the scaling.
     """
 
     def __init__(
@@ -65,7 +68,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         C: float = 10.0,
         keep: float = 0.99,
         search_tree: str | None = None,
-        normalise: bool = False,
+        normalise: str | bool = "auto",
         settings: Mapping[str, Any] | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -93,7 +96,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         ]
         images = Dataset(with_groups(rows, np.argsort(order)[among_vectors(X).pairs]), names)
         with threadpool_limits(1):  # sums come out differently on more threads
-            vectors, scaling = _scale(X, order, settings)
+            vectors, scaling = _scale(X, order, images, settings)
             rng = images.rng(settings["seed"], "basis")
             training = kind_of(settings["classifier"]).from_vectors(images, vectors, settings, rng)
             fitted = fit_model(training, vectors, settings["search_tree"], settings)
@@ -101,6 +104,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             stored |= {"features": "precomputed", "classes": classes.tolist()}
             self._adopt(fitted.saved(stored, scaling, {}))
         self.classes_, self.options_ = classes, fitted.searches.options
+        self._training_marks = marks_of(vectors[:: len(vectors) // MARKED + 1])
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -132,13 +136,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         saved = self.predictor_.saved
         if features is not None:
-            check_is_fitted(features)
-            same_length = len(features.get_feature_names_out()) == self.n_features_in_
-            if not (same_length and (self.normalise or changes_nothing(saved.vocabulary))):
-                raise UserError(
-                    "The classifier was not fitted on the vectors that these features give: "
-                    "put no other step between the two, or save it without features."
-                )
+            self._require_made_by(features)
             settings = saved.settings | features.settings_ | {"features": features.features_}
             saved = saved._replace(settings=settings, vocabulary=features.vocabulary_)
             saved = knowing_empty_pictures(saved)
@@ -161,11 +159,29 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         else:
             draw_tree(self.tree_, path, title)
 
+    def _require_made_by(self, features: Any) -> None:
+        """A saved model goes straight from its features to its classifier, and scales nothing."""
+        if not isinstance(features, ImageFeatures):
+            raise UserError(
+                f"features is a {type(features).__name__}, and a model can hold no step but "
+                "ImageFeatures: give that, or save the classifier without features."
+            )
+        check_is_fitted(features)
+        marks = self._training_marks
+        if marks is None or not features.given_.has_all(marks):
+            raise UserError(
+                "The classifier was not fitted on the vectors that these features give, as they "
+                "are, so the file would answer differently. Fit it on their transform, with no "
+                "other step between the two, and with match=features.match_; or save it without "
+                "features."
+            )
+
     def _adopt(self, saved: SavedModel) -> Self:
         self.predictor_, self.tree_ = Predictor(saved), saved.taxonomy
         self.classes_ = np.array(saved.settings.get("classes", saved.taxonomy.names))
         self.classifier_, self.search_ = saved.settings["classifier"], self.predictor_.option
-        self.options_ = saved.searches.options
+        self.options_, self._training_marks = saved.searches.options, None
+        self.normalise_ = str(saved.vocabulary["method"]) if "method" in saved.vocabulary else None
         if length := saved.vocabulary.get("length", saved.settings.get("length")):
             self.n_features_in_ = int(length)
         return self
@@ -214,17 +230,18 @@ def _parts(match: str | Parts, X: np.ndarray) -> Parts:
     return own_parts_of(X, "auto") if match == "auto" else parts
 
 
-def _scale(X: np.ndarray, order: np.ndarray, settings: Any) -> tuple[np.ndarray, Any]:
+def _scale(
+    X: np.ndarray, order: np.ndarray, images: Dataset, settings: Any
+) -> tuple[np.ndarray, Any]:
     """The rows of X in this order, scaled as the feature `precomputed` scales them."""
     kernels = [name for name, _ in settings["match"]]
     is_own = len(kernels) > 1 or kernels == ["emd"]
     parts = settings["match"] if is_own else own_parts_of(X, kernels[0])
-    scaling = learn_scaling(
-        lambda: (X[rows] for rows in batches(order)),
-        parts,
-        settings["normalise"],
-        kernels == ["linear"],
+    centre = kernels == ["linear"]
+    method = choose_scaling(
+        settings["normalise"], lambda rows: X[order[rows]], images, parts, centre, settings["seed"]
     )
+    scaling = learn_scaling(lambda: (X[rows] for rows in batches(order)), parts, method, centre)
     vectors = np.empty(X.shape, np.float32)
     for part, rows in zip(batches(vectors), batches(order), strict=True):
         part[:] = scaled(X[rows], scaling)

@@ -1,9 +1,11 @@
 """The labels of a user's own vectors, by which the rows stand in for a collection of images."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from vistax.errors import UserError
+from vistax.features.label_join import Columns, column_of_names, joined
 from vistax.features.vector_file import (
     TORCH_SUFFIXES,
     VectorFile,
@@ -17,14 +19,15 @@ from vistax.images.inventory import OUTSIDE
 from vistax.images.labels import split_roles
 from vistax.images.sharing import shard_of
 from vistax.images.survey import Selection
-from vistax.tables.cells import read_lines, read_rows
+from vistax.tables.cells import Row, read_lines, read_rows
 from vistax.tables.labels import headed, label_rows
 from vistax.tables.numerals import is_number
 from vistax.tables.spelling import usual_spellings
 
 
 def open_labelled(vectors: str, labels: str | None, group: str | None = None) -> VectorFile:
-    """What a file of labels says replaces what the vectors' own file does.
+    """What a file of labels says replaces what the vectors' own file does. Where both have names,
+    rows are joined by them; otherwise they are taken in order.
 
     `group` is the setting group_column: a column of that file, or else an array of the `.npz`.
     """
@@ -32,7 +35,9 @@ def open_labelled(vectors: str, labels: str | None, group: str | None = None) ->
     arrays = read_arrays(vectors, [group]) if group else {}
     columns = {"groups": as_text(vectors, "groups", *arrays.values())} if arrays else {}
     if labels is not None:
-        columns |= _read_labels(labels, None if arrays else group, lambda: len(file.vectors()))
+        names = file.columns.get("names")
+        found = _read_labels(labels, None if arrays else group, names, lambda: len(file.vectors()))
+        columns |= joined(labels, found, names) if names and "names" in found else found
     if group and "groups" not in columns:
         raise UserError(
             f"group_column={group!r} is no array of {vectors}, and no filled column of a table of "
@@ -71,15 +76,31 @@ def list_rows(
             yield {**entry._asdict(), "digest": str(row), "reason": reason}
 
 
-def _read_labels(path: str, group: str | None, count: Callable[[], int]) -> dict[str, list[str]]:
-    """The columns of a file of labels. `count` gives the number of vectors."""
+def _read_labels(
+    path: str, group: str | None, names: Sequence[str] | None, count: Callable[[], int]
+) -> Columns:
+    """The columns of a file of labels. `names` are the vectors' own, and `count` counts them."""
     suffix = Path(path).suffix.lower()
     if suffix in (".npy", ".npz", *TORCH_SUFFIXES):
-        arrays = read_arrays(path, ["labels", "vectors"])
+        arrays = read_arrays(path, ["labels", "vectors", "names"])
+        own = {"names": as_text(path, "names", arrays.pop("names"))} if "names" in arrays else {}
         if not arrays:
             raise UserError(f"{path} has no array named labels: save them under that name.")
-        return {"labels": as_text(path, "labels", next(iter(arrays.values())))}
-    header, *body = rows = read_rows(path)
+        return {"labels": as_text(path, "labels", next(iter(arrays.values())))} | own
+    rows = read_rows(path)
+    if not (columns := _headed_columns(path, rows, group)):
+        return {"labels": _bare_labels(path, rows, count)}
+    if names and not set(names) <= set(columns.get("names", ())):
+        cells = zip_longest(*(row for _, row in rows[1:]), fillvalue="")
+        others = (each for each in map(list, cells) if each != columns["labels"])
+        if found := column_of_names(path, others, names):
+            columns["names"] = found
+    return columns
+
+
+def _headed_columns(path: str, rows: list[Row], group: str | None) -> Columns:
+    """Those of a table with a header and several columns; none for any other file."""
+    header, *body = rows
     label = "label" if "label" in map(str.casefold, header[1]) else None
     if header[1][1:] and (found := label_rows(path, header, body, None, PARTS, label, group)):
         _, names, labels, split, groups = map(list, zip(*found, strict=True))
@@ -87,6 +108,12 @@ def _read_labels(path: str, group: str | None, count: Callable[[], int]) -> dict
         return {"labels": labels} | {kind: cells for kind, cells in optional.items() if any(cells)}
     if len(header[1]) == 2 and not header[1][0]:  # a pandas Series, with its index
         return {"labels": [cells[-1] if cells[1:] else "" for _, cells in body]}
+    return {}
+
+
+def _bare_labels(path: str, rows: list[Row], count: Callable[[], int]) -> list[str]:
+    """One on each line, perhaps under a heading."""
+    suffix = Path(path).suffix.lower()
     if suffix == ".txt":  # whole lines, since a label may hold a comma
         labels = list(read_lines(path).values())
     elif max(len(cells) for _, cells in rows) > 1:
@@ -98,6 +125,6 @@ def _read_labels(path: str, group: str | None, count: Callable[[], int]) -> dict
     if first not in others and (
         headed([first], "label") or (first == "0" and not all(map(is_number, others)))
     ):
-        return {"labels": labels[1:]}
+        return labels[1:]
     has_heading = (first == "0" or first not in others) and len(labels) == count() + 1
-    return {"labels": labels[has_heading:]}
+    return labels[has_heading:]

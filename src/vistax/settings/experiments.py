@@ -35,7 +35,8 @@ class Experiments(Section):
     """Further figures for `results/report.html` to show, such as `[per_category, duplicates]`
     or the cascade's `leakage_curve`. `all` is the eight of docs/experiments.md."""
     report_taxonomy: Annotated[Annotated[str, one_of(METHODS)] | None, Nullable] = None
-    """The method whose taxonomy the report shows. Unset: the model's (`search_tree`)."""
+    """The method whose taxonomy the report shows. It does not change the model. Unset: the
+    model's own, which `search_tree` chooses."""
     published: Annotated[dict[str, dict[Count, Fraction]], Field(max_length=6)] = {}
     """Accuracies for `ntrain_curve` to mark, by source and training size: `{Ours: {10: 0.25}}`."""
     draws: Annotated[Count, Field(le=1000)] = 5

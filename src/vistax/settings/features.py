@@ -1,8 +1,9 @@
 """The settings that say how an image becomes a vector."""
 
+import contextlib
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from vistax.classify.methods import CLASSIFIERS
 from vistax.classify.training_set import kind_of
@@ -10,6 +11,8 @@ from vistax.errors import UserError
 from vistax.features.choice import read_choice
 from vistax.features.methods import NAMED, PRETRAINED
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
+from vistax.features.scaling import METHODS as SCALINGS
+from vistax.features.scaling import ROWS, WHOLE
 from vistax.match.choice import CHOICES, NOT_OFFERED, chosen_parts
 from vistax.settings.kinds import (
     Ascending,
@@ -50,6 +53,13 @@ PATCH = OPTIONS["patch"]
 Patch = Annotated[int, Field(ge=PATCH.lowest, le=PATCH.highest, multiple_of=PATCH.multiple_of)]
 Integer = Annotated[int, Numeric]
 Choice = Annotated[str, BeforeValidator(_not_a_list), AfterValidator(_a_choice)]
+
+
+def _scaling_named(value: Any) -> Any:
+    """True and false, however they are spelt, are other names for two of the scalings."""
+    with contextlib.suppress(ValidationError):
+        return ROWS if TypeAdapter(bool).validate_python(value) else WHOLE
+    return value
 
 
 class Features(Section):
@@ -102,8 +112,10 @@ class Features(Section):
     an `.npz` with `vectors`, `labels`, and optionally `names` and `split`."""
     labels: OptionalText = None
     """The labels of `vectors`, if their file has none: one on each line, a table, or an `.npy`."""
-    normalise: bool = True
-    """Scale each row of `vectors` to unit size. If false, all rows are scaled by one factor."""
+    normalise: Annotated[str, one_of(["auto", *SCALINGS]), BeforeValidator(_scaling_named)] = "auto"
+    """How `vectors` are scaled: their `rows` to unit size (also `true`), the `whole` matrix by one
+    factor (also `false`), or their `columns` to the same spread. `auto` chooses by held-out
+    scores."""
     compare: Annotated[list[Choice], Several, Distinct] = []
     """The features in `results/feature_comparison.pdf`. Empty: `spm`, `lab_spm`, `vlad` and the
     chosen `features`."""

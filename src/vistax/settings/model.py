@@ -297,4 +297,4 @@ class Settings(
 
     def model_tree(self) -> str:
         """The method of the taxonomy that the model holds."""
-        return self.search_tree or self.report_taxonomy or ("given" if self.given_tree else "upgma")
+        return self.search_tree or ("given" if self.given_tree else "upgma")

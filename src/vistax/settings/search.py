@@ -15,5 +15,5 @@ class Search(Section):
     """The saved model uses the fastest search that keeps this share of flat accuracy on held-out
     training images. 1 always tries every category."""
     search_tree: Annotated[Annotated[str, one_of(METHODS)] | None, Nullable] = None
-    """The method of the one taxonomy that the model's answers, `--taxonomy` and the report use.
+    """The method of the taxonomy that the model's answers and `--taxonomy` use.
     Unset: `given` if there is a `given_tree`, else `upgma`."""

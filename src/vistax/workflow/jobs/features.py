@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from vistax.classify.methods import CLASSIFIERS
 from vistax.errors import UserError
 from vistax.features.hub import model_files, require_extra
 from vistax.features.methods import single
 from vistax.features.names import hub_name
+from vistax.match.methods import MATCHES
 from vistax.model.sizes import FULL_SIDE
 from vistax.workflow import inputs, uses
 from vistax.workflow.file_changes import digest_of_files
@@ -55,6 +57,12 @@ def encoder(plan: Plan, wildcards: Wildcards) -> Uses:
     return {"encoder": hub_name(wildcards.features)}
 
 
+def scaling_judges(plan: Plan, wildcards: Wildcards) -> Uses:
+    """The code of the classifiers whose held-out scores choose a scaling."""
+    learners = [CLASSIFIERS[name].learner for name in ("svm", "cosine")]
+    return {"modules": learners + [MATCHES[name].function for name in ("linear", "intersection")]}
+
+
 def own_match(plan: Plan, wildcards: Wildcards) -> Uses:
     own = {"match": uses.own_parts(plan, plan.settings.features)}
     return own | uses.fitted(plan, plan.main)
@@ -98,6 +106,11 @@ def learning(s: Sizes) -> Need:
         return Need(s.list_bytes + 8e8, 30)
     words = _words(s)
     return Need(s.list_bytes + 1e6 * words, words**2 / 8e3)
+
+
+def scaling(s: Sizes) -> Need:
+    """The choice is made on a sample of bounded size."""
+    return Need(s.list_bytes + 1e9, 20 + 3 * own_file(s).seconds)
 
 
 def encoding(s: Sizes) -> Need:
