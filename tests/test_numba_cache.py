@@ -67,6 +67,27 @@ def test_a_cache_outside_the_package_follows_edits_too(package, tmp_path, variab
     assert python(package, ASK, **env) == "30 False\n"
 
 
+def test_a_read_only_package_and_home_do_not_stop_numba(package, tmp_path):
+    (package / "__pycache__").touch()
+    nowhere = str(package / "__pycache__")
+    env = {"XDG_CACHE_HOME": nowhere, "HOME": nowhere, "TMPDIR": str(tmp_path)}
+    assert python(package, ASK, **env) == "10 False\n"
+    assert list(tmp_path.iterdir()) == [package]
+
+
+def test_edits_are_followed_after_numba_has_read_its_settings_again(package):
+    reread = "import os, vistax, numba; os.environ['NUMBA_OPT'] = '2'; numba.config.reload_config()"
+    assert python(package, f"{reread}; {ASK}") == "10 False\n"
+    (package / "constant.py").write_text("STEP = 3")
+    assert python(package, f"{reread}; {ASK}") == "30 False\n"
+
+
+def test_other_packages_functions_are_cached_as_usual(package):
+    (package.parent / "other.py").write_text(MODULES["callee"])
+    assert python(package, "import vistax, other; print(other.step())") == "1\n"
+    assert list(package.parent.glob("__pycache__/other.step-5.py*.nbi"))
+
+
 def test_importing_vistax_does_not_import_numba(package):
     assert python(package, "import sys, vistax.errors; print('numba' in sys.modules)") == "False\n"
 

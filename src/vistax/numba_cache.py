@@ -10,22 +10,23 @@ the code: a job that is killed between the two would leave old code that passes 
 
 Before Numba loads any code, it also gets its whole compiler ready, which imports much of SciPy.
 That is a third of a short job's time, and code from the cache needs only Numba's runtime library.
+Skipping it takes private parts of Numba, which is why pyproject.toml bounds its version.
 """
 
 import hashlib
-import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-PACKAGE = Path(__file__).parent
+from vistax.imports import read_source, with_imports
+
 NUMBA_CACHING = "numba.core.caching"
-# Numba's three places for a cache: NUMBA_CACHE_DIR, __pycache__, and the user's cache folder.
-LOCATORS = ("UserProvidedCacheLocator", "InTreeCacheLocator", "UserWideCacheLocator")
-IMPORT = re.compile(r"^ *(?:from|import) (vistax[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+OWN_LOCATOR = "vistax.numba_locator.DigestLocator"
+NUMBAS_LOCATORS = ",".join(
+    f"{kind}CacheLocator" for kind in ("UserProvided", "InTree", "UserWide", "IPython", "Zip")
+)
 
 # Each module's source as it was when imported: a session may go on after the file was edited.
 _sources: dict[str, str] = {}
@@ -40,20 +41,8 @@ def install() -> None:
 
 def source_digest(module: str) -> str:
     """Of the module's source, and that of every vistax module that it imports, directly or not."""
-    found, waiting = {}, [module]
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found[name] = _sources[name] if name in _sources else _read(name)
-            for parent, members in IMPORT.findall(found[name]):
-                waiting += [parent, *(f"{parent}.{each}" for each in re.findall(r"\w+", members))]
+    found = with_imports([module], lambda name: _sources.get(name) or read_source(name))
     return hashlib.blake2b(repr(sorted(found.items())).encode(), digest_size=8).hexdigest()
-
-
-def _read(name: str) -> str:
-    """The source of the module or package; empty if the name is a function's or a constant's."""
-    stem = PACKAGE.joinpath(*name.split(".")[1:])
-    files = (path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file())
-    return next((path.read_text(encoding="utf-8") for path in files), "")
 
 
 class _ImportWatcher:
@@ -63,7 +52,9 @@ class _ImportWatcher:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name.startswith("vistax."):
-            _sources[name] = _read(name)
+            _sources[name] = read_source(name)
+            if NUMBA_CACHING in sys.modules:  # Numba resets its settings if the environment changes
+                _choose_locator()
         if name != NUMBA_CACHING:
             return None
         spec: Any = PathFinder.find_spec(name, path)
@@ -79,20 +70,15 @@ class _ImportWatcher:
 
 def _extend(caching: ModuleType) -> None:
     caching.Cache.load_overload = _without_compiler(caching.Cache.load_overload)
-    for name in LOCATORS:
-        locator_class = getattr(caching, name)
-        locator_class.from_function = _with_digest(locator_class.from_function.__func__)
+    _choose_locator()
 
 
-def _with_digest(from_function: Callable[..., Any]) -> classmethod:
-    def locate(locator_class: type, function: Callable[..., Any], file: str) -> Any:
-        locator = from_function(locator_class, function, file)
-        if locator is not None and str(function.__module__).startswith("vistax."):
-            suffix = f"{locator.get_disambiguator()}-{source_digest(function.__module__)}"
-            locator.get_disambiguator = lambda: suffix
-        return locator
-
-    return classmethod(locate)
+def _choose_locator() -> None:
+    """Through the setting NUMBA_CACHE_LOCATOR_CLASSES, but not as an environment variable, which
+    would reach child processes that have Numba and no vistax."""
+    config: Any = sys.modules["numba.core.config"]
+    if not (others := config.CACHE_LOCATOR_CLASSES or NUMBAS_LOCATORS).startswith(OWN_LOCATOR):
+        config.CACHE_LOCATOR_CLASSES = f"{OWN_LOCATOR},{others}"
 
 
 def _without_compiler(load_overload: Callable[..., Any]) -> Callable[..., Any]:
