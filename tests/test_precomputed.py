@@ -164,6 +164,14 @@ def test_names_that_do_not_pair_off_are_refused(tmp_path, listed, names, message
         labels_read(tmp_path, names)
 
 
+def test_a_missing_value_does_not_become_a_category(tmp_path):
+    labels = pd.Series([None, *LABELS[1:]], pd.Index(NAMES, name="name"), name="label")
+    labels.to_csv(tmp_path / "l.csv", na_rep="NA")
+    first, *others = labels_read(tmp_path, NAMES)
+    assert not first.category and "'NA'" in first.reason
+    assert [row.category for row in others] == list(LABELS[1:])
+
+
 def test_the_advice_on_python_objects_works(plan_of):
     frame = pd.DataFrame({"labels": LABELS, "vectors": list(VECTORS)})
     with pytest.raises(

@@ -20,7 +20,9 @@ from vistax.images.labels import split_roles
 from vistax.images.sharing import shard_of
 from vistax.images.survey import Selection
 from vistax.tables.cells import Row, read_lines, read_rows
-from vistax.tables.labels import headed, label_rows
+from vistax.tables.headings import headed
+from vistax.tables.label_cells import non_labels
+from vistax.tables.labels import label_rows
 from vistax.tables.numerals import is_number
 from vistax.tables.spelling import usual_spellings
 
@@ -58,10 +60,14 @@ def entries(file: VectorFile, rows: int) -> list[Entry]:
     if (row := next((k for k, label in enumerate(labels) if not label.strip()), None)) is not None:
         raise UserError(f"{file.path}: row {row} (counting from 0) has no label. Give it one.")
     words, groups = (file.columns.get(kind, [""] * rows) for kind in ("split", "groups"))
-    spelling = usual_spellings(labels)
+    spelling, missing = usual_spellings(labels), non_labels(labels)
     roles = split_roles(file.path, list(enumerate(words, 1)))
     return [
-        Entry(name, spelling[label], roles[word], group) if word in roles else Entry(name, "", "")
+        Entry.without_label(name, f"its label is {label!r}", roles.get(word, ""), group)
+        if label in missing
+        else Entry(name, spelling[label], roles[word], group)
+        if word in roles
+        else Entry(name, "", "")
         for name, label, word, group in zip(names, labels, words, groups, strict=True)
     ]
 
@@ -72,7 +78,8 @@ def list_rows(
     """One shard's rows, as if screened. Equal vectors may be of different images, so all stay."""
     for row, entry in enumerate(entries(file, len(file.columns["labels"]))):
         if selection.keeps(entry.category) and shard_of(entry.category, shards) == shard:
-            reason = "" if entry.category else f"{OUTSIDE}: that part of the split is not used"
+            unused = f"{OUTSIDE}: that part of the split is not used"
+            reason = "" if entry.category else entry.reason or unused
             yield {**entry._asdict(), "digest": str(row), "reason": reason}
 
 
