@@ -206,10 +206,18 @@ def test_a_changed_model_does_not_get_the_cached_graph(cached):
     assert before[0] @ after[0] < 0.9
 
 
+def test_repaired_weights_of_one_revision_do_not_get_the_cached_graph(cached):
+    [before] = outputs([blotches(50, 60)])
+    save_tiny_model(cached, seed=1)
+    network.load.cache_clear()
+    [after] = outputs([blotches(50, 60)])
+    assert not np.allclose(before, after, atol=0.1)
+
+
 def test_damaged_weights_are_reported(cached):
     weights = cached / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-100])
-    with pytest.raises(UserError, match=r"damaged: delete .*dinov2-small'"):
+    with pytest.raises(UserError, match=r"are not DINOv2's: .*--force-download"):
         network.load(**settings())
 
 
