@@ -13,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 
 from vistax.errors import UserError
 from vistax.features.graph_cache import cached_graph
+from vistax.features.hub import files_digest, require_unchanged
 from vistax.features.onnx_session import open_session
 from vistax.features.threads import on_threads
 
@@ -87,9 +88,10 @@ class Dinov2:
 
 
 class Dinov2OnCpu(Dinov2):
-    def __init__(self, folder: Path, revision: str, int8: bool) -> None:
+    def __init__(self, folder: Path, int8: bool) -> None:
         self.folder, self.int8, self.config = folder, int8, _read(folder / CONFIG)
-        name = f"dinov2-{'int8' if int8 else 'float32'}-{_graph_digest(revision)}"
+        self.digest = files_digest(folder)
+        name = f"dinov2-{'int8' if int8 else 'float32'}-{_graph_digest(self.digest)}"
         self.session = open_session(cached_graph(name, self._build))
 
     def _build(self) -> bytes:
@@ -97,6 +99,7 @@ class Dinov2OnCpu(Dinov2):
 
         from vistax.features.dinov2_graph import build
 
+        require_unchanged(self.folder, self.digest)
         weights = load_file(self.folder / WEIGHTS)
         if not all(np.isfinite(each).all() for each in weights.values()):
             raise UserError(f"The weights in {str(self.folder)!r} hold NaNs: get them again.")
@@ -140,11 +143,11 @@ def _bicubic(before: int, after: int) -> np.ndarray:
     return matrix
 
 
-def _graph_digest(revision: str) -> str:
-    """Changes with the model and with the code that builds its graph, so that none is stale."""
+def _graph_digest(files: str) -> str:
+    """Changes with the model's files and with the code that builds its graph: none is stale."""
     sources = (Path(__file__).with_name(name) for name in ("dinov2_graph.py", "onnx_graph.py"))
     code = b"".join(path.read_bytes() for path in sources)
-    return hashlib.sha256(revision.encode() + code).hexdigest()[:32]
+    return hashlib.sha256(files.encode() + code).hexdigest()[:32]
 
 
 def _read(path: Path) -> dict[str, Any]:

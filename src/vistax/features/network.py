@@ -105,13 +105,13 @@ def load(encoder: str, revision: str, precision: str) -> Network:
     is_default, is_dinov2 = encoder == SHORT_NAMES["dinov2"], is_plain_dinov2(folder)
     if is_default and not is_dinov2:
         raise UserError(
-            f"The files of {encoder!r} are damaged: delete {str(folder.parents[1])!r}, "
-            "and they will be downloaded again."
+            f"The files of {encoder!r} in {str(folder)!r} are not DINOv2's: run `hf download "
+            f"{encoder} --force-download`, or set HF_HOME to an empty folder."
         )
     if is_dinov2 and (precision == "int8" or not (_may_have_gpu() and _has_gpu())):
         # What 8 bits cost in accuracy depends on the network, and is known for the default alone.
         int8 = precision == "int8" or (precision == "auto" and is_default)
-        return Dinov2OnCpu(folder, revision, int8)
+        return Dinov2OnCpu(folder, int8)
     require_torch()
     from vistax.features.torch_network import Dinov2OnGpu, TorchNetwork
 

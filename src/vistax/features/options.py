@@ -54,7 +54,7 @@ class FeatureSettings(VocabularySettings, FragmentSettings):
     precision: str
     encoder: str
     revision: str
-    normalise: bool
+    normalise: str
     vector_file: VectorSource
 
 

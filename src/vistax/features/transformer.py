@@ -30,6 +30,7 @@ from vistax.features.names import hub_name
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
 from vistax.features.pictures import Picture, all_readable
 from vistax.features.pixel_scale import with_scale
+from vistax.features.vector_marks import SeenVectors
 from vistax.images.shared_scale import scale_of_list
 
 
@@ -47,7 +48,8 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     The parameters are the workflow's settings of the same names, with the same defaults.
     `random_state` seeds the vocabulary, and `n_jobs` is a number of threads, which changes no
     result. After `fit`, `vocabulary_` holds all that was learned, and `match_` the kernel that
-    suits the vectors, for `vistax.match.methods.match_function`.
+    suits the vectors, for `vistax.match.methods.match_function`. `given_` recognises the vectors
+    that `transform` has returned, so that `TaxonomyClassifier.save` can tell what made its own.
     """
 
     def __init__(
@@ -115,7 +117,7 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             self.match_ = parts_of(feature, settings)
         else:
             self.vocabulary_, self.match_ = learn(name), [(feature.match, None)]
-        self.features_ = name
+        self.features_, self.given_ = name, SeenVectors()
         self.settings_: Any = {key: settings[key] for key in feature.settings()}
         self._n_features_out = self._vectors(images[:1]).shape[1]
         return self
@@ -127,7 +129,7 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def transform(self, X: Any) -> np.ndarray:
         """(images, length) float32. An unreadable file raises a ValueError that names it."""
         check_is_fitted(self)
-        return self._vectors(_pictures(X))
+        return self.given_.add(self._vectors(_pictures(X)))
 
     def _vectors(self, images: list[Picture]) -> np.ndarray:
         threads = effective_n_jobs(self.n_jobs)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vistax.dataset.grouping import twins_under_two_labels
+from vistax.features.scaling import scaling_lines
 from vistax.images.inventory import skipped_summary
 from vistax.model.calibration import DEFAULT_CONFIDENCE
 from vistax.search.scorecard import Row, Scorecard
@@ -20,6 +21,7 @@ def closing_lines(results: Path) -> list[str]:
     lines += skipped_summary(read_table(results / "skipped.tsv"), results)
     if conflicts := twins_under_two_labels(images):
         lines.append(f"Pictures with copies under two labels: {len(conflicts):,}.")
+    lines += scaling_lines(results / "model.vistax")
     lines.append(expected_accuracy(measured))
     if not measured["accuracy"]:
         return lines
