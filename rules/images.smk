@@ -1,12 +1,8 @@
 # In: the collection, a download, or nothing (the demo).
 # Out: the image list, the skipped files, and each split's training and test lists.
 
-from vistax.images.folders import doubts_about_level
-
-if workflow.is_main_process and plan.source.has_images and not plan.source.made_by_rule:
-    with one_line_errors():
-        for doubt in doubts_about_level(plan.source.path, plan.settings.category_level):
-            plan.say(doubt)
+for line in plan.source.reading:
+    plan.say(line)
 
 
 # Draw the synthetic demo set.

@@ -15,6 +15,7 @@ SETTINGS = {
     "has_simple_features": False,
     "exclude": [],
     "clutter_found": [],
+    "reading": [],
 }
 
 

@@ -14,12 +14,14 @@ from vistax.features.choice import resolve_choice
 from vistax.features.options import VectorSource
 from vistax.images import demo_categories
 from vistax.images.deep_files import has_deep_pictures
-from vistax.images.entry import Entry
-from vistax.images.folders import folder_lineages
+from vistax.images.entry import Entry, Origin
+from vistax.images.folders import doubts_about_level, folder_lineages
+from vistax.images.reading import describe_reading
 from vistax.images.sharing import ShardCount, count_shards, shard_of
 from vistax.images.survey import ReadingSettings, Selection, check_names, survey
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import lineages_as_newick
+from vistax.workflow.applied_tables import latest_save
 from vistax.workflow.corrected_source import (
     corrected_counts,
     former_names,
@@ -81,8 +83,8 @@ def find_source(settings: Settings, typed_in: str, first_process: bool) -> Sourc
 def _find(settings: Settings, typed_in: str) -> Source:
     table = settings.corrections and existing_path("corrections", settings.corrections, typed_in)
     is_demo = not (settings.images or settings.vectors or settings.download)
-    if not (table or is_demo) and Path(CORRECTIONS).is_file():
-        table = CORRECTIONS
+    if table or not is_demo:
+        table = latest_save(table or CORRECTIONS)
     corrections = Corrections.read(table)
     find = _image_source if settings.vectors is None else _vector_source
     source = replace(
@@ -140,7 +142,11 @@ def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -
         source = _given_source(path, title, *shards, counts, settings)
         listings = [saved(text, ".json") for text in found.listings]
         deep = has_deep_pictures(entry.path for entry in found.entries if entry.category)
-        return replace(source, clutter=found.clutter, listings=listings, has_deep_pictures=deep)
+        reading = _reading(found.origin, found.counts, found.entries, found.clutter, settings)
+        if found.origin.by_folders:
+            reading += doubts_about_level(path, settings.category_level)
+        source = replace(source, clutter=found.clutter, listings=listings, reading=reading)
+        return replace(source, has_deep_pictures=deep)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
@@ -177,11 +183,26 @@ def _vector_source(settings: Settings, typed_in: str, corrections: Corrections) 
         shares[shard_of(name, count)] += sum(roles.values())
     shard_sizes = [shares[shard] for shard in range(count)]
     shards = [record["stamp"]] * count, shard_sizes, [0] * count
+    clutter = selection.clutter_among(names)
+    origin = Origin(
+        labels=repr(labels) if labels else f"the array 'labels' of {path!r}",
+        split="the split that is saved with the labels",
+        groups="the rows of one group" * any(row.group for row in kept),
+    )
+    reading = _reading(origin, counts, rows, clutter, settings)
     if corrections.decisions:
         counts = corrected_counts(corrections, kept, None, settings)
     source = _given_source(path, Path(path).stem, *shards, counts, settings)
-    clutter = selection.clutter_among(names)
-    return replace(source, has_images=False, vector_file=record, clutter=clutter)
+    return replace(source, has_images=False, vector_file=record, clutter=clutter, reading=reading)
+
+
+def _reading(
+    origin: Origin, counts: Counts, entries: list[Entry], clutter: list[str], settings: Settings
+) -> list[str]:
+    """The collection as it lies on the disk: the corrections come later."""
+    kept = {name: roles for name, roles in counts.items() if name not in settings.exclude}
+    excluded = [name for name in settings.exclude if name not in origin.non_labels]
+    return describe_reading(origin, kept, entries, [*excluded, *clutter])
 
 
 def _given_source(

@@ -22,6 +22,7 @@ class AdviceSettings(TypedDict):
     has_simple_features: bool  # vistax made them from the images, with no pretrained network
     exclude: list[str]
     clutter_found: list[str]  # the categories that were set aside as clutter
+    reading: list[str]  # the lines that told the user how the collection was read
 
 
 class Decided(NamedTuple):

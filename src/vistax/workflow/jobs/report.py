@@ -95,6 +95,7 @@ def contents(plan: Plan, wildcards: Wildcards) -> Uses:
             name == "precomputed" or single(name).pretrained for name in members(settings.features)
         ),
         "exclude": settings.exclude,
+        "reading": plan.source.reading,
         "clutter_found": _clutter(plan),
         "config": settings.model_dump(mode="json"),
     }
