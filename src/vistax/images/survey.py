@@ -16,6 +16,7 @@ from vistax.errors import UserError, did_you_mean
 from vistax.images.collection import list_images, read_collection
 from vistax.images.entry import Entry, Level, Origin
 from vistax.images.label_column import USUAL_COLUMN, LabelColumn
+from vistax.images.lfs import refuse_pointers
 from vistax.images.sharing import ShardCount, count_shards, shard_of, share_out
 
 USUAL_CLUTTER = ("BACKGROUND_Google", "257.clutter")
@@ -102,6 +103,7 @@ def survey(
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
     states = np.fromiter(chain.from_iterable(file_state(e.path) for e in entries), np.int64)
     states, inodes = np.hsplit(states.reshape(-1, 5), [3])
+    refuse_pointers(entries, states[:, 0].tolist())
     parts = share_out(entries, count_shards(shards, len(entries), int(states[:, 0].sum())))
     listings = [json.dumps([*zip(*map(entries.__getitem__, part), strict=True)]) for part in parts]
     contents = (
