@@ -100,7 +100,7 @@ def _read_folder_or_its_tables(
     except UserError:
         refuse_packed(root)
         raise
-    notes = compare_with_folders(nearby, entries, level)
+    notes = compare_with_folders(nearby, entries, level) if keep("") else []  # once, not by shard
     return Listing(entries, origin._replace(notes=notes))
 
 

@@ -2,8 +2,10 @@
 # ruff: noqa: PTH118, PTH119, PTH123, PTH208
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from vistax.errors import UserError
 from vistax.images.entry import Entry, Listing, Origin
@@ -11,11 +13,12 @@ from vistax.images.files import walk_folders
 from vistax.images.label_column import LabelColumn
 from vistax.images.labels import require_one_label, tables_in_words
 from vistax.images.locate import locate
+from vistax.images.nearby_tables import WORKBOOKS
 from vistax.images.suffixes import suffix_of
 from vistax.tables.cells import stream_rows
-from vistax.tables.headings import chosen, named
+from vistax.tables.headings import chosen, heading_word, named
 from vistax.tables.label_cells import is_missing
-from vistax.tables.labels import LabelRow
+from vistax.tables.labels import TITLE_ROWS, LabelRow
 
 FILE, OBJECT = "img_file_name", "object_id"
 CATEGORY, STATUS = "object_annotation_category", "object_annotation_status"
@@ -26,14 +29,24 @@ HEADER_BYTES = 2**16
 
 
 def is_ecotaxa(table: str) -> bool:
-    if suffix_of(table) not in SUFFIXES:
-        return False
+    """Whether one of the first rows is EcoTaxa's header, however faulty the rest is."""
     try:
-        with open(table, "rb") as file:
-            header = file.readline(HEADER_BYTES).replace(b"\0", b"")
-    except OSError:
+        if suffix_of(table) in WORKBOOKS:
+            top = ["".join(cells) for _, cells in islice(stream_rows(table), TITLE_ROWS)]
+        elif suffix_of(table) in SUFFIXES:
+            with open(table, "rb") as file:
+                text = file.read(HEADER_BYTES).replace(b"\0", b"").decode(errors="replace")
+            top = text.splitlines()[:TITLE_ROWS]
+        else:
+            return False
+    except (OSError, UserError):
         return False
-    return FILE.encode() in header and CATEGORY.encode() in header
+    return any(map(_is_header, top))
+
+
+def _is_header(line: str) -> bool:
+    letters = re.sub("[ _]", "", line.casefold())
+    return heading_word(FILE) in letters and heading_word(CATEGORY) in letters
 
 
 def ecotaxa_tables(root: str) -> list[str]:
@@ -43,13 +56,24 @@ def ecotaxa_tables(root: str) -> list[str]:
         path
         for folder in folders
         for name in sorted(os.listdir(folder))
-        if not name.startswith(".") and is_ecotaxa(path := os.path.join(folder, name))
+        if not name.startswith((".", "~$")) and is_ecotaxa(path := os.path.join(folder, name))
     ]
 
 
 def list_ecotaxa(tables: Sequence[str], column: LabelColumn) -> Listing:
     """Only a validated category is a label. The images of one object form a group."""
-    entries = [entry for table in tables for entry in _entries(table, column)]
+    by_path: dict[str, tuple[Entry, str]] = {}
+    for table in tables:  # one may be a copy of another, which was saved from a spreadsheet
+        for entry in _entries(table, column):
+            first, source = by_path.setdefault(entry.path, (entry, table))
+            if source != table and first.category != entry.category:
+                raise UserError(
+                    f"{source!r} and {table!r} disagree about {entry.path!r}. Set images to one "
+                    "of these tables, or move the other away."
+                )
+            if entry.category and not first.category:
+                by_path[entry.path] = entry, table
+    entries = [entry for entry, _ in by_path.values()]
     groups = column.group_words() or "the images of one object" * any(e.group for e in entries)
     labels = (
         f"the column {column.heading or CATEGORY!r} of EcoTaxa's {tables_in_words(tables)}, "
@@ -60,7 +84,7 @@ def list_ecotaxa(tables: Sequence[str], column: LabelColumn) -> Listing:
 
 def _entries(table: str, column: LabelColumn) -> Iterator[Entry]:
     lines = stream_rows(table)  # an export has some hundred columns, of which four are kept
-    header = next(lines)
+    header = next(row for row in lines if _is_header("".join(row[1])))
     places = [
         chosen(table, header, "the column", FILE),
         chosen(table, header, "label_column", column.heading or CATEGORY),
@@ -69,11 +93,11 @@ def _entries(table: str, column: LabelColumn) -> Iterator[Entry]:
     ]
     rows, statuses = [], []
     for line, cells in lines:
-        if cells != header[1] and not TYPES.issuperset(cells):
+        if cells != header[1]:
             path, label, group, status = (
                 "".join(cells[i[0] : i[0] + 1]) if i else "" for i in places
             )
-            if path:
+            if path not in TYPES:
                 label = "" if is_missing(label) else label
                 rows.append(LabelRow(line, path, label, "", group))
                 statuses.append(status.casefold() if places[3] else VALIDATED[0])

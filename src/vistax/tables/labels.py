@@ -5,7 +5,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vistax.errors import UserError
-from vistax.tables.cells import Row, read_lines, read_rows
+from vistax.tables.blanks import split_at_blanks
+from vistax.tables.cells import Row, read_rows
 from vistax.tables.headings import (
     chosen,
     headed,
@@ -54,7 +55,7 @@ def read_labels(
     group: str | None = None,
 ) -> LabelTable:
     """The rows of a table of images. `parts` are the words, such as "train", of a split."""
-    rows = _split_at_blanks(table, read_rows(table), is_picture)
+    rows = split_at_blanks(table, read_rows(table), is_picture, parts)
     top = list(takewhile(lambda row: not any(map(is_picture, row[1])), rows[:TITLE_ROWS]))
     # From the bottom up, because a title such as "Images, labels" reads like a header too.
     starts = [n for n, (_, cells) in enumerate(top) if headed(cells, "path") and cells[1:]]
@@ -196,21 +197,6 @@ def _is_one_hot(columns: list[list[str]]) -> bool:
     """Whether these columns of 0 and 1 are the categories: most rows have just one 1."""
     counts = [sum(TICKS[cell.lower()] for cell in row) for row in zip(*columns, strict=True)]
     return len(columns) > 1 and 2 * counts.count(1) > len(counts)
-
-
-def _split_at_blanks(table: str, rows: list[Row], is_picture: Callable[[str], bool]) -> list[Row]:
-    """The rows as they are, unless only blanks stand between the files' names and their labels."""
-    usual = rows[len(rows) // 2][1]
-    name_first = any(map(is_picture, usual[0].split())) and not any(map(is_picture, usual))
-    if not name_first and 2 * sum(len(cells) > 1 for _, cells in rows) > len(rows):
-        return rows
-    spaced = []
-    for line, text in read_lines(table).items():
-        words = text.split()
-        # Both may hold blanks, so the cut comes after the extension, or else after the first word.
-        cut = next((k for k, word in enumerate(words[:-1], 1) if is_picture(word)), 1)
-        spaced.append((line, [" ".join(side) for side in (words[:cut], words[cut:]) if side]))
-    return spaced if any(cells[1:] for _, cells in spaced) else rows
 
 
 def _without_header(
