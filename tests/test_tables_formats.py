@@ -188,6 +188,15 @@ def test_a_hidden_sheet_and_a_sheet_of_far_apart_notes_are_passed_over(cells_of,
     assert cells_of("t.xlsx", book) == TABLE
 
 
+def test_a_sheet_too_vast_to_load_stops_the_run_until_it_is_hidden(cells_of):
+    book = workbook(labels=TABLE, notes=[["Read me"]])
+    book["notes"]["XFD1048576"] = "checked"
+    with pytest.raises(UserError, match="very far apart, so hide that sheet"):
+        cells_of("t.xlsx", book)
+    book["notes"].sheet_state = "hidden"
+    assert cells_of("t.xlsx", book) == TABLE
+
+
 def test_two_equally_full_sheets_stop_the_run_until_one_is_hidden(cells_of):
     book = workbook(new=TABLE, old=[*TABLE[:2], ["b.jpg", "fox"]])
     with pytest.raises(UserError, match=r"'new' or on 'old'\. Hide"):

@@ -30,10 +30,10 @@ def workbook_rows(path: str | Path) -> Iterator[tuple[int, list[Any]]]:
                 if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
             ]
     except CalamineError as error:
-        raise UserError(
-            f"{path} is no readable workbook ({error}): open it in a spreadsheet, and save it "
-            "again without a password."
-        ) from None
+        advice = "open it in a spreadsheet, and save it again without a password"
+        if "Cell limit" in str(error):
+            advice = "a sheet has cells very far apart, so hide that sheet or delete the far cells"
+        raise UserError(f"{path} is no readable workbook ({error}): {advice}.") from None
     if not (sheets := [sheet for sheet in sheets if sheet.height]):
         raise UserError(
             f"{path} is empty, or its table is on a hidden sheet: fill in or unhide it."
