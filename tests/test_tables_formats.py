@@ -14,6 +14,7 @@ from vistax.images.entry import PARTS
 from vistax.tables import write_table
 from vistax.tables.blanks import split_at_blanks
 from vistax.tables.cells import read_rows
+from vistax.tables.mistakes import read_mistakes
 
 TABLE = [["file", "label"], ["a.jpg", "cat"], ["b.jpg", "dog"]]
 RECORDS = [dict(zip(TABLE[0], row, strict=True)) for row in TABLE[1:]]
@@ -304,3 +305,17 @@ def test_columns_that_do_not_line_up_stop_the_run_until_they_have_commas(tmp_pat
     with pytest.raises(UserError, match=r"line 1: blanks line up.*Put a comma"):
         at_blanks(tmp_path, text)
     assert at_blanks(tmp_path, "c.jpg,  great dane, mill\n") == [["c.jpg", "great dane", "mill"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cat,dog,true\n9,1,cat\n2,8,dog\n",
+        ",cat,dog,remark\ncat,9,1,checked\ndog,2,8,\n",
+        "site,true,cat,dog\nfarm,cat,9,1\nmill,dog,2,8\n",
+    ],
+)
+def test_a_matrix_may_have_remarks_and_its_names_in_any_column(tmp_path, text):
+    (tmp_path / "m.csv").write_text(text)
+    names, counts = read_mistakes(tmp_path / "m.csv")
+    assert (names, counts.toarray().tolist()) == (["cat", "dog"], [[9, 1], [2, 8]])

@@ -15,6 +15,7 @@ from vistax.tables.predictions import ROLE, role_of
 from vistax.tables.spelling import listed
 
 log = logging.getLogger(__name__)
+TOP_ROWS = 20  # these tell what kind of table it is, how wide, and which columns hold text
 AFFIX = re.compile(rf"^({ROLE})([\W_]+(as|class|label))?[\W_]+|[\W_]+({ROLE})\W*$|^X(?=\d)", re.I)
 
 
@@ -22,7 +23,7 @@ def read_matrix(
     rows: list[Row], path: str | Path, decimal: str | None, transpose: bool
 ) -> tuple[list[str], list[str], np.ndarray]:
     """The true categories, the predicted ones, and the (true, predicted) numbers."""
-    down, across, body, role = _take_apart(rows, path)
+    down, across, body, role = _take_apart(_names_first(rows, path), path)
     down, across, role = _same_spelling(down, across, role)
     values = read_numbers(body, path, decimal)
     kept, columns = categories_of(down, across, values)
@@ -63,6 +64,29 @@ def count_columns(top: list[Row], path: str | Path) -> int:
     numbers = read_numbers(body, path, ".")
     unnamed_total = count == numbers.shape[1] and np.allclose(numbers.sum(1), 2 * numbers[:, -1])
     return count - unnamed_total
+
+
+def _names_first(rows: list[Row], path: str | Path) -> list[Row]:
+    """The rows with their names in the first column, and without columns of remarks."""
+    top = [cells for _, cells in rows[:TOP_ROWS]]
+    width = len(top[-1])
+    full = [cells for cells in top if len(cells) == width and sum(map(bool, cells)) > 2]
+    if len(full) < 3:
+        return rows
+    header, *body = full
+    texts = {
+        i: set(column)
+        for i, column in enumerate(zip(*body, strict=True))
+        if any(column) and not any(cell and is_number(cell) for cell in column)
+    }
+    names = [i for i, column in texts.items() if len(column & set(header)) > 1]
+    if not names or list(texts) == [0]:
+        return rows
+    remarks = [i for i in texts if i != names[0] and header[i] not in texts[names[0]]]
+    if remarks:
+        log.warning("%s: left out the text under %s", path, listed([header[i] for i in remarks]))
+    order = [names[0], *(i for i in range(width) if i != names[0] and i not in remarks)]
+    return [(n, [cells[i] for i in order] if len(cells) == width else cells) for n, cells in rows]
 
 
 def _take_apart(rows: list[Row], path: str | Path) -> tuple[list[str], list[str], list[Row], str]:

@@ -12,13 +12,12 @@ from scipy import sparse
 
 from vistax.errors import UserError, did_you_mean
 from vistax.tables.cells import Row, read_lines, stream_rows, trimmed
-from vistax.tables.matrix import count_columns, read_matrix
+from vistax.tables.matrix import TOP_ROWS, count_columns, read_matrix
 from vistax.tables.numerals import is_number
 from vistax.tables.predictions import count_pairs, find_columns
 from vistax.tables.spelling import listed, warn_of_look_alikes
 
 log = logging.getLogger(__name__)
-TOP_ROWS = 20  # these tell what kind of table it is, and how wide
 WEKA_HEADING = "<-- classified as"
 WEKA_ROW = re.compile(r"([\d.\s]+)\|\s*[a-z]+ = (.*)")
 
