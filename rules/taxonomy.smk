@@ -47,6 +47,7 @@ use rule stage as taxonomy_page with:
         train=plan.model.path(TRAIN),
         affinity=plan.model.path(f"{FIT}/affinity.npz"),
         confusion=plan.model.path(f"{FIT}/confusion/mean.npz"),
+        held_out=plan.model.path(f"{FIT}/held_out.npz"),
     output:
         page=report(
             "results/taxonomy/{method}.html", caption="../report/taxonomy.rst", category="Taxonomy"

@@ -4,16 +4,19 @@ import numpy as np
 from scipy import sparse
 
 from vistax.arrays import read_archive
+from vistax.classify.held_out import HeldOut
 from vistax.dataset.labelled import Dataset
-from vistax.figures.tree_page import leaf_pictures, write_page
+from vistax.figures.tree_page import leaf_pictures, typical_first, write_page
 from vistax.taxonomy.newick import read_newick
 from vistax.workflow.stages.job import Job
 
 
 def main(job: Job) -> None:
-    images, held_out = Dataset.read(job.input.train), read_archive(job.input.held_out)
+    images = Dataset.read(job.input.train)
+    held_out = HeldOut.from_arrays(read_archive(job.input.held_out))
     tree, affinity = read_newick(job.input.tree, images.names), sparse.load_npz(job.input.affinity)
-    answers = held_out["labels"], held_out["categories"][:, 0]
+    answers = held_out.labels, held_out.categories[:, 0]
     confusion = sparse.csr_array((np.ones(len(answers[0])), answers), affinity.shape)
-    pictures = leaf_pictures(images.rows if job.settings["has_images"] else [], tree.names)
+    rows = typical_first(images, held_out) if job.settings["has_images"] else []
+    pictures = leaf_pictures(rows, tree.names)
     write_page(tree, job.output["page"], confusion, pictures, job.settings["title"], affinity)

@@ -3,6 +3,7 @@
 import html
 import io
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from PIL import Image
 from scipy import sparse
 from test_tree_pictures import CONFUSION, NAMES, TREE, balanced, chain, jpeg, pdf_text
 
-from vistax.figures.tree_page import leaf_pictures, write_page
+from vistax.classify.held_out import HeldOut
+from vistax.dataset.labelled import Dataset
+from vistax.figures.tree_page import leaf_pictures, typical_first, write_page
 from vistax.taxonomy.newick import parse_newick
 
 Keys = pytest.importorskip("selenium.webdriver").Keys
@@ -121,6 +124,30 @@ def test_search_puts_whole_words_first_and_leaves_nothing_behind(show):
     assert page.each("#status") == ["No match"]
 
 
+@pytest.mark.parametrize("query", [BIRDS, "Goose, swan and"])
+def test_search_finds_a_group_that_is_named_after_its_members(show, query):
+    page = show()
+    page.one("#search").send_keys(query)
+    assert selection(page) == BIRDS
+
+
+def test_long_names_are_whole_on_a_phone_and_a_match_stays_in_view(show):
+    names = [f"siphonophore_calycophoran_sphaeronectes_stem_{k}" for k in range(64)]
+    page = show(replace(balanced(64), names=tuple(names)), size=PHONE)
+    page.one("#unfold").click()
+    page.one("#search").send_keys("stem_41")
+    assert selection(page) == names[41]
+    assert in_view(page, SELECTED)
+    shown, needed = (page.each(".row .name", f"{kind}Height") for kind in ("client", "scroll"))
+    assert shown == needed
+    assert all(map(int.__ge__, page.each(".row", "offsetHeight"), needed))
+    assert max(needed) > 44
+    place = page.box(SELECTED)["top"]
+    page.until(lambda: "stem_41" in page.run("return location.hash"))
+    page.driver.refresh()
+    assert page.box(SELECTED)["top"] == pytest.approx(place, abs=2)
+
+
 def test_the_address_is_a_link_and_a_reload_forgets_nothing(show):
     page = show()
     page.one(f"{row('animals')} .fork").click()
@@ -195,3 +222,11 @@ def test_more_categories_get_fewer_and_smaller_pictures(tmp_path, count, each, s
     rows = [{"path": tmp_path / "a.png", "category": "0"}] * 5
     pictures = leaf_pictures(rows, list(map(str, range(count))))["0"]
     assert [Image.open(io.BytesIO(picture)).width for picture in pictures] == [side] * each
+
+
+def test_a_category_is_pictured_by_its_surest_images_and_last_by_a_suspect():
+    paths = ["a crayfish", "never held out", "faint", "clear"]
+    images = Dataset([{"path": p, "category": "llama"} for p in paths], ("llama", "crayfish"))
+    best_first, scores = np.array([[1, 0], [0, 1], [0, 1]]), np.array([[9, 3], [-1, -2], [2, 0]])
+    held_out = HeldOut(np.array([0, 2, 3]), np.zeros(3, int), best_first, scores)
+    assert [row["path"] for row in typical_first(images, held_out)] == paths[::-1]

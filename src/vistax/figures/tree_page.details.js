@@ -9,7 +9,7 @@ const percent = (share) => (share > 0 && share < 0.001 ? "<0.1%" : `${(100 * sha
 // A button that leads to a node.
 function link(node, note = "", pictureCount = 1) {
   const button = withAttributes(element("button", "link"), { "data-node": node });
-  button.append(gallery(node, pictureCount), element("span", "name", labels[node]));
+  button.append(gallery(node, pictureCount), nameOf(node));
   button.append(element("span", "note", note));
   return button;
 }
@@ -78,5 +78,5 @@ function showDetails() {
 function select(node) {
   state.selected = node;
   showDetails(); // first, since on a phone the panel takes room from the tree
-  redraw(() => node !== null && scrollToRow(node));
+  redraw(node === null ? undefined : () => scrollToRow(node));
 }

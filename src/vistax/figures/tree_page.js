@@ -23,7 +23,7 @@ function address() {
 let saveTimer;
 function save(method = "replaceState") {
   clearTimeout(saveTimer);
-  const entry = { checksum: content.checksum, open: state.open, top: view.scrollTop, search };
+  const entry = { checksum: content.checksum, open: state.open, place: scrollPlace(), search };
   if (hasAddress) history[method](entry, "", address());
 }
 
@@ -46,7 +46,7 @@ function restore() {
   const node = linked ?? (entry ? null : (search.matches[0] ?? null));
   if (node !== null) unfoldAbove(node);
   select(node);
-  if (entry) redraw(() => (view.scrollTop = entry.top));
+  if (entry) redraw(() => scrollToPlace(entry.place));
   showStatus();
   if (parts.has("name") && linked === undefined) {
     byId("status").textContent = `This tree has no “${parts.get("name")}”`;
@@ -160,9 +160,9 @@ view.onscroll = () => {
   drawNearScreen();
   saveSoon();
 };
-window.onresize = drawNearScreen;
+window.onresize = () => drawNearScreen();
 window.onbeforeprint = () => drawBetween(0, Infinity);
-window.onafterprint = drawNearScreen;
+window.onafterprint = () => drawNearScreen();
 window.onpopstate = restore;
 
 byId("key").hidden = support.every((value) => value === null);

@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from vistax.classify.held_out import HeldOut
+from vistax.dataset.labelled import Dataset
 from vistax.figures.branches import branch_colours
 from vistax.figures.text import visible
 from vistax.images.thumbnails import thumbnail
@@ -27,6 +29,18 @@ SCRIPTS = ("tree.js", "rows.js", "details.js", "search.js", "js")  # each uses t
 # As categories grow in number, each first gets fewer pictures, and then its one picture shrinks.
 PICTURES_IN_ALL, MAX_PICTURES_EACH = 1200, 4
 PIXELS_IN_ALL, MAX_SIDE, MIN_SIDE = 24e6, 96, 40
+
+
+def typical_first(images: Dataset, held_out: HeldOut) -> list[Mapping[str, str]]:
+    """The images' rows, led by those that were recognised with the highest score while held out.
+
+    Images that were taken for another category come last, since they may be mislabelled.
+    """
+    standing, scores = np.zeros((2, len(images.rows)))
+    is_own = held_out.categories == held_out.labels[:, None]
+    standing[held_out.rows] = np.where(is_own[:, 0], 1, -1)
+    scores[held_out.rows] = np.where(is_own, held_out.scores, -np.inf).max(axis=1)
+    return [images.rows[row] for row in np.lexsort((-scores, -standing))]
 
 
 def leaf_pictures(

@@ -4,13 +4,14 @@
 const byId = (id) => document.getElementById(id);
 const [view, treeBox] = [byId("view"), byId("tree")];
 const hasPictures = pictures.some((some) => some.length);
-const [SHORT_ROW, TALL_ROW] = [28, 44]; // pixels
+const [SHORT_ROW, TALL_ROW] = [28, 44]; // pixels; a row grows if its name needs more
 const BEYOND_SCREEN = 600; // pixels of rows that are kept ready above and below
 const PICTURES_IN_A_ROW = 3;
 const WEAK_SUPPORT = 0.7;
 
 let layout;
 let drawn = new Map(); // from nodes to the rows that exist
+const measuredHeights = new Map(); // of the rows that have been drawn, by node
 
 // Text reaches the page through textContent alone, so a name is never taken for markup.
 function element(tag, className, text = "") {
@@ -27,6 +28,15 @@ const shape = (tag, attributes) =>
 const number = (count) => count.toLocaleString("en");
 const supportOf = (node) => (support[node] === null ? "" : `${Math.round(100 * support[node])}%`);
 
+// A node's name, which may break into lines after an underscore, as it may at a space.
+function nameOf(node) {
+  const name = element("span", "name");
+  for (const [place, word] of labels[node].split("_").entries()) {
+    name.append(...(place ? ["_", document.createElement("wbr")] : []), word);
+  }
+  return name;
+}
+
 // A category's own pictures, or one of each of a group's most typical members.
 function gallery(node, count) {
   const jpegs = isLeaf(node) ? pictures[node] : typical[node].flatMap((m) => pictures[m].slice(0, 1));
@@ -37,18 +47,22 @@ function gallery(node, count) {
   return strip;
 }
 
-const rowHeight = (node) =>
+const leastHeight = (node) =>
   state.open.has(node) || (isLeaf(node) && !hasPictures) ? SHORT_ROW : TALL_ROW;
+const rowHeight = (node) => measuredHeights.get(node) ?? leastHeight(node);
+
+// Where each of the nodes' rows starts, and where the last one ends.
+function topsOf(nodes) {
+  const tops = [0];
+  nodes.forEach((node, row) => tops.push(tops[row] + rowHeight(node)));
+  return tops;
+}
 
 // The nodes in view, each one's row and place across (0 to 1), and where each row starts.
 function layOut() {
   const nodes = walk((node) => state.open.has(node));
   const [rowOf, levels, tips] = [0, 0, 0].map(() => new Int32Array(children.length));
-  const tops = [0];
-  nodes.forEach((node, row) => {
-    rowOf[node] = row;
-    tops.push(tops[row] + rowHeight(node));
-  });
+  nodes.forEach((node, row) => (rowOf[node] = row));
   for (const node of nodes.slice(1).reverse()) {
     tips[parents[node]] += tips[node] || 1;
     levels[parents[node]] = Math.max(levels[parents[node]], levels[node] + 1);
@@ -57,7 +71,7 @@ function layOut() {
   const bulk = (node) => Math.log(tips[node] || 1) / (Math.log(tips[root] || 1) || 1);
   const across = (node) =>
     node === root ? 0 : 1 - (0.5 * levels[node]) / levels[root] - 0.5 * bulk(node);
-  return { nodes, rowOf, tops, across, levels: levels[root] };
+  return { nodes, rowOf, tops: topsOf(nodes), across, levels: levels[root] };
 }
 
 // The number of the row that lies `y` pixels below the top of the tree.
@@ -95,7 +109,7 @@ function branches(node, path) {
 }
 
 function makeRow(node) {
-  const [path, open, height] = [ancestors(node), state.open.has(node), rowHeight(node)];
+  const [path, open, height] = [ancestors(node), state.open.has(node), leastHeight(node)];
   const row = withAttributes(element("div", isLeaf(node) ? "row leaf" : "row group"), {
     id: `node-${node}`,
     "data-node": node,
@@ -104,12 +118,11 @@ function makeRow(node) {
     "aria-level": path.length + 1,
     "aria-selected": node === state.selected,
   });
-  row.style.cssText = `height: ${height}px; --at: ${layout.across(node)}; --colour: ${colours[node]}`;
-  row.classList.toggle("tall", height === TALL_ROW);
+  row.style.cssText = `min-height: ${height}px; --at: ${layout.across(node)}; --colour: ${colours[node]}`;
   row.classList.toggle("found", state.found.has(node) || (!open && state.holdingFound.has(node)));
   row.append(branches(node, path));
   if (!open) row.append(gallery(node, PICTURES_IN_A_ROW));
-  row.append(element("span", "name", labels[node]));
+  row.append(nameOf(node));
   if (!isLeaf(node)) {
     // A name that is made from its members already tells the group's size.
     const size = userNamed.has(node) ? `(${number(sizes[node])})` : "";
@@ -135,19 +148,42 @@ function drawBetween(top, bottom) {
   treeBox.style.paddingTop = `${layout.tops[first]}px`;
 }
 
-const drawNearScreen = () =>
-  drawBetween(view.scrollTop - BEYOND_SCREEN, view.scrollTop + view.clientHeight + BEYOND_SCREEN);
+// The row at the top of the view, and how many of its pixels are scrolled out of sight.
+function scrollPlace() {
+  const row = rowAt(view.scrollTop);
+  return [row, view.scrollTop - layout.tops[row]];
+}
+
+const scrollToPlace = ([row, hidden] = [0, 0]) => (view.scrollTop = layout.tops[row] + hidden);
+
+// How many lines a name takes is known only once its row is drawn. So the layout is corrected,
+// and `scroll` puts the view back, until all rows near the screen are as high as it expects.
+function drawNearScreen(scroll) {
+  const place = scrollPlace();
+  for (;;) {
+    drawBetween(view.scrollTop - BEYOND_SCREEN, view.scrollTop + view.clientHeight + BEYOND_SCREEN);
+    const misjudged = [...drawn].filter(
+      ([node, row]) => row.offsetHeight && row.offsetHeight !== rowHeight(node), // 0 if hidden
+    );
+    if (!misjudged.length) return;
+    for (const [node, row] of misjudged) measuredHeights.set(node, row.offsetHeight);
+    layout.tops = topsOf(layout.nodes);
+    treeBox.style.minHeight = `${layout.tops.at(-1)}px`;
+    if (scroll) scroll();
+    else scrollToPlace(place);
+  }
+}
 
 // Shows a change of state. `scroll` may move the view, once the new layout is known.
-function redraw(scroll = () => {}) {
+function redraw(scroll) {
   layout = layOut();
   treeBox.style.minHeight = `${layout.tops.at(-1)}px`;
   treeBox.style.setProperty("--levels", layout.levels);
   treeBox.style.paddingTop = 0;
   treeBox.replaceChildren();
   drawn.clear();
-  scroll();
-  drawNearScreen();
+  scroll?.();
+  drawNearScreen(scroll);
   if (state.selected === null) treeBox.removeAttribute("aria-activedescendant");
   else treeBox.setAttribute("aria-activedescendant", `node-${state.selected}`);
 }

@@ -1,4 +1,4 @@
-// Finds categories and the user's own groups by name.
+// Finds categories and groups by name.
 // Each keystroke folds up what the last one unfolded, unless the reader has since acted in the tree.
 
 const search = {
@@ -10,9 +10,16 @@ const search = {
 const searchable = (text) =>
   text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replace(/[\s_-]+/g, " ").toLowerCase();
 const asWords = (text) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
-const candidates = walk(() => true)
-  .filter((node) => userNamed.has(node))
-  .map((node) => ({ node, name: searchable(labels[node]) }));
+const candidates = walk(() => true).map((node) => ({ node, name: searchable(labels[node]) }));
+
+// A name such as "crayfish or lobster" repeats its members' names, so it counts only if none of
+// the user's own names fits. Then the words may come in any order.
+function fitting(query) {
+  const own = candidates.filter(({ node, name }) => userNamed.has(node) && name.includes(query));
+  const words = query.split(/[ ,]+/).filter(Boolean);
+  if (own.length || !words.length) return own;
+  return candidates.filter(({ name }) => words.every((word) => name.includes(word)));
+}
 
 // For "cat": cat, wild cat, caterpillar, blue catfish, oystercatcher.
 function rank(name, query) {
@@ -23,10 +30,9 @@ function rank(name, query) {
 
 function findMatches() {
   const query = searchable(byId("search").value.trim());
-  search.matches = candidates
-    .filter(({ name }) => query && name.includes(query))
+  search.matches = (query ? fitting(query) : [])
     .map(({ node, name }) => ({ node, order: rank(name, query), length: name.length }))
-    .sort((a, b) => a.order - b.order || a.length - b.length)
+    .sort((a, b) => a.order - b.order || a.length - b.length || sizes[a.node] - sizes[b.node])
     .map(({ node }) => node);
   state.found = new Set(search.matches);
   state.holdingFound = new Set(search.matches.map((node) => parents[node]));
