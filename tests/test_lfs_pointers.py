@@ -35,3 +35,10 @@ def test_a_few_pointers_are_skipped_and_named(tmp_path):
     refuse_pointers(entries, sizes)
     skipped = [row for row in screen(entries, 1)[0] if row["reason"]]
     assert "(2 Git LFS pointers, for which `git lfs pull`" in skipped_summary(skipped)[0]
+
+
+@pytest.mark.parametrize("name", ["images.zip", "train.parquet"])
+def test_a_pointer_to_packed_images_is_named(tmp_path, name):
+    (tmp_path / name).write_text(POINTER)
+    with pytest.raises(UserError, match=rf"{name}' is a Git LFS pointer.*`git lfs pull`"):
+        list_images(str(tmp_path))

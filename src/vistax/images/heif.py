@@ -7,7 +7,7 @@ import threading
 from functools import cache
 from typing import BinaryIO
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 # The brands that follow "ftyp" at the start of a file. AVIF's own are left to Pillow.
 BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs", b"mif1", b"msf1")
@@ -19,7 +19,7 @@ class NoHeifReader(Exception):
         return "a HEIC picture: run `pip install pillow-heif`, or convert it to JPEG"
 
 
-def open_image(file: BinaryIO, formats: tuple[str, ...]) -> Image.Image:
+def open_image(file: BinaryIO, formats: tuple[str, ...]) -> ImageFile.ImageFile:
     """Open the file in one of Pillow's own `formats`, or else as HEIF."""
     try:
         return Image.open(file, formats=formats)

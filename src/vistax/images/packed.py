@@ -4,6 +4,7 @@ from itertools import islice
 
 from vistax.errors import UserError
 from vistax.images.files import walk_pictures
+from vistax.images.lfs import POINTER, is_pointer
 from vistax.images.nearby_tables import nearby_files
 from vistax.images.suffixes import suffix_of
 
@@ -24,6 +25,12 @@ def refuse_packed(root: str) -> None:
         return
     # A shard may be named train.tfrecord-00000-of-00004.
     suffixes = {path: suffix_of(path).partition("-")[0] for path in nearby_files(root)}
+    for path, suffix in suffixes.items():
+        if (suffix in CONTAINERS or suffix in ARCHIVE_SUFFIXES) and is_pointer(path):
+            raise UserError(
+                f"{path!r} is {POINTER}, and the file itself was never downloaded: run "
+                "`git lfs pull` in its repository."
+            ) from None
     for path, suffix in suffixes.items():
         if suffix in CONTAINERS:
             raise UserError(
