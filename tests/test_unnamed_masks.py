@@ -6,8 +6,11 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from vistax.cli.pictures import pictures_in
 from vistax.images import mask_content
+from vistax.images.collection import list_images
 from vistax.images.entry import MASK
 from vistax.images.folders import list_folder
+from vistax.images.survey import Selection
+from vistax.unsupervised.listing import list_pictures
 
 SIZE = (96, 80)
 
@@ -105,6 +108,24 @@ def test_each_file_is_judged_where_the_pairs_disagree(tmp_path):
     drawing(0).save(tmp_path / "a/alone.png")
     others = files(tmp_path, "a/3.png") | files(tmp_path, "a/alone.png")
     assert skipped(tmp_path) == files(tmp_path, "*/*.png") - others
+
+
+def test_an_object_on_white_that_shares_a_photographs_number_stays(tmp_path):
+    collection(tmp_path, jpg=photo, png=lambda n: photo(n + 9))
+    specimen(0).save(tmp_path / "a/0.png")
+    assert not skipped(tmp_path)
+
+
+def test_an_id_in_a_table_finds_the_picture_and_not_its_mask(tmp_path):
+    collection(tmp_path, jpg=photo, png=spot)
+    rows = [f"{category}/{number},{category}\n" for category in "ab" for number in range(4)]
+    (table := tmp_path / "labels.csv").write_text("id,label\n" + "".join(rows))
+    assert {entry.path for entry in list_images(str(table))} == files(tmp_path, "*/*.jpg")
+
+
+def test_a_folder_without_labels_loses_its_masks_too(tmp_path):
+    collection(tmp_path, count=6, jpg=photo, png=spot)
+    assert set(list_pictures(str(tmp_path / "a"), Selection())) == files(tmp_path, "a/*.jpg")
 
 
 def test_few_of_many_pairs_are_decoded(tmp_path, monkeypatch):

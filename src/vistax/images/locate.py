@@ -8,6 +8,7 @@ from vistax.errors import UserError
 from vistax.images.entry import PARTS
 from vistax.images.files import walk_pictures
 from vistax.images.folder_names import has_part_word, part_in
+from vistax.images.masks import masks_among
 from vistax.images.suffixes import PICTURE_SUFFIXES, suffix_of
 from vistax.tables.labels import LabelRow
 
@@ -62,13 +63,15 @@ def _search(table: str, folder: str, names: list[str], rows: Sequence[LabelRow])
                 matches[key].append("/".join(steps))
         if (stem := os.path.splitext(steps[-1])[0]).isdecimal() and str(int(stem)) in padded:
             padded[str(int(stem))].append("/".join(steps))
+    namesakes = (paths for paths in (*matches.values(), *padded.values()) if paths[1:])
+    masks = masks_among(folder + path for paths in namesakes for path in paths)
     usual_part = part_named(os.path.basename(table)) or "train"
     found = []
     winners: set[str] = set()
     losers: set[str] = set()
     for name, row in zip(names, rows, strict=True):
         part = PARTS.get(row.split.casefold(), usual_part)
-        candidates = matches[name] or padded[name]
+        candidates = (path for path in matches[name] or padded[name] if folder + path not in masks)
         ranked = sorted((_unlikeliness(path, row.label, part), path) for path in candidates)
         if ranked[1:] and ranked[0][0] == ranked[1][0]:
             raise UserError(

@@ -31,8 +31,12 @@ class Look:
             return None
 
     @property
+    def has_few_levels(self) -> bool:
+        return bool(self.levels <= MAX_MASK_LEVELS)
+
+    @property
     def is_flat(self) -> bool:
-        return bool(self.levels <= MAX_MASK_LEVELS or self.flat_share >= MIN_FLAT_SHARE)
+        return bool(self.has_few_levels or self.flat_share >= MIN_FLAT_SHARE)
 
     @property
     def may_be_drawing(self) -> bool:
@@ -53,7 +57,7 @@ class Look:
     def is_mask_of(self, picture: "Look") -> bool:
         """Whether the pixels alone show it to be this picture's mask."""
         has_more_detail = picture.detail > MIN_MORE_DETAIL * self.detail
-        if picture.levels <= MAX_MASK_LEVELS or not has_more_detail or not self.could_mask(picture):
+        if picture.has_few_levels or not has_more_detail or not self.could_mask(picture):
             return False
         if self.levels == 1 or not picture.may_be_drawing:
             return True

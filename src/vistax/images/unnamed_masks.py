@@ -72,7 +72,10 @@ def _namesakes(pictures: Sequence[str]) -> list[dict[str, str]]:
 
 
 def _judge(folder: str, names: dict[str, str], evidence: Evidence) -> tuple[Roles, Roles]:
-    """The masks that the pixels show, which join the evidence, and those that they allow."""
+    """The masks that the pixels prove, and those that they allow. Likely ones join the evidence.
+
+    A file of many shades proves nothing alone: it may be a soft mask, or an object on white.
+    """
     from vistax.images.mask_content import Look  # slow to import, and seldom needed
 
     looks = {end: look for end, n in names.items() if (look := Look.of(os.path.join(folder, n)))}
@@ -80,7 +83,8 @@ def _judge(folder: str, names: dict[str, str], evidence: Evidence) -> tuple[Role
     roles = frozenset((a, b) for a, b in pairs if looks[a].is_mask_of(looks[b]))
     evidence.verdicts.append(roles)
     evidence.pixels += sum(look.grey.size for look in looks.values())
-    return roles, frozenset((a, b) for a, b in pairs if looks[a].could_mask(looks[b]))
+    proved = frozenset((a, b) for a, b in roles if looks[a].has_few_levels)
+    return proved, frozenset((a, b) for a, b in pairs if looks[a].could_mask(looks[b]))
 
 
 def _usual_roles(verdicts: list[Roles]) -> Roles:

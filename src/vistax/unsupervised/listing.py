@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from vistax.errors import UserError
-from vistax.images.files import walk_pictures
 from vistax.images.given_split import PARTS
 from vistax.images.label_column import USUAL_COLUMN
+from vistax.images.masks import pictures_and_masks
 from vistax.images.survey import Selection, check_names
 from vistax.seeds import stable_hash
 
@@ -23,7 +23,7 @@ def list_pictures(source: str, selection: Selection) -> dict[str, str]:
     labels = {}
     if is_folder := Path(source).is_dir():
         start = len(source.rstrip(os.sep)) + 1
-        labels = {path: _top_folder(path[start:]) for path in walk_pictures(source)}
+        labels = {path: _top_folder(path[start:]) for path in pictures_and_masks(source)[0]}
     try:
         entries = selection.entries(source, lambda category: True)
     except UserError:
