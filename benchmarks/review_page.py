@@ -15,10 +15,9 @@ SUSPECTS = 2000
 PRESS = "dispatchEvent(new KeyboardEvent('keydown', {key: '%s'}));"
 # All but the last few, in one go.
 ANSWER_MOST = """
-for (const question of content.asked.labels.slice(0, -9)) {
-  answersTo(question, (changes) => draft.steps.push({changes, place, summary: ''}))[1].give();
-}
-replayDraft(); go(firstOpen('labels'));
+const questions = asked.labels.slice(0, -9);
+store.commit(questions.flatMap(({image, suggested}) => labelling(image, suggested)));
+go(firstOpen('labels'));
 """
 
 

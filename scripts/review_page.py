@@ -3,8 +3,9 @@
 from vistax.figures.review_page import write_review
 from vistax.figures.review_questions import Audit
 from vistax.tables import read_table
+from vistax.workflow.applied_tables import usual_name
 from vistax.workflow.handover import next_run
-from vistax.workflow.stages.correcting import read_screened
+from vistax.workflow.stages.correcting import read_screened, table_history
 from vistax.workflow.stages.job import Job
 
 
@@ -17,6 +18,7 @@ def main(job: Job) -> None:
         read_screened(job.input.shards, correcting),
         correcting["root"],
         job.settings["title"],
-        next_run(correcting["file"]),
+        next_run(usual_name(correcting["file"])),
         job.threads,
+        table_history(correcting["file"]),
     )

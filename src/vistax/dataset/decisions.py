@@ -74,6 +74,14 @@ class DecisionTable(NamedTuple):
         return "".join(map(format_row, [columns, *(map(row.get, columns) for row in rows)]))
 
 
+class TableHistory(NamedTuple):
+    """What the runs so far know of the table in force."""
+
+    checksum: str = "00000000"  # of its file
+    applied: Mapping[str, int] = {}  # the browsers' changes that it or an earlier table took up
+    lost: Sequence[Decision] = ()  # decisions that it lacks because its page was out of date
+
+
 def read_decisions(path: str | Path) -> list[Decision]:
     return list(DecisionTable.read(path).decisions)
 

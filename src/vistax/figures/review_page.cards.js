@@ -1,122 +1,107 @@
-// What the middle of the page shows: one question, the end of a list, or every decision.
+// What the middle of the page shows for one question, and at the end of a list.
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const EXAMPLES = 4;
 const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
-const paragraph = (className, ...children) => element("p", { className }, ...children);
+const typical = content.typical.map((number) => content.images[number]);
 
-// A picture links to its file, which may be larger. A vector has only its name.
-function picture({ path, picture: encoded, link }) {
-  if (!encoded) return element("span", { className: "name" }, path);
-  const image = element("img", {
-    src: `data:image/webp;base64,${encoded}`,
-    alt: path,
-    title: path,
-  });
-  return element("a", { href: link, target: "_blank", tabIndex: -1 }, image);
+// Typical images of a category: first its own, and then those that were merged into it.
+function typicalOf(name) {
+  const ranked = typical.map((image) => [
+    successiveNames(store.rows, labelOf(image)).indexOf(name),
+    image,
+  ]);
+  return ranked
+    .filter(([rank]) => rank >= 0)
+    .sort(([one], [other]) => one - other)
+    .map(([, image]) => image);
 }
 
-function examples(heading, category, twin) {
-  const { size, typical } = content.categories[category];
-  const shown = (twin === undefined ? typical : [twin, ...typical].slice(0, 4)).map(
-    (number) => content.images[number],
-  );
+function examples(heading, name, suspect, twin) {
+  const shown = [twin, ...typicalOf(name)].filter((image) => image && image !== suspect);
+  const size = content.categories
+    .filter((category) => successiveNames(store.rows, category.name).includes(name))
+    .reduce((sum, category) => sum + category.size, 0);
   const note = element("small", {}, counted(size, content.hasPictures ? "image" : "vector"));
+  const compared = suspect?.picture ? [suspect] : [];
   return element(
     "section",
     { className: "examples" },
-    element("h3", {}, heading, " ", element("b", {}, nameOf(category)), " ", note),
+    element("h3", {}, heading, " ", element("b", {}, name), " ", size && note),
     element(
       "div",
-      { className: twin === undefined ? "typical" : "typical with-twin" },
-      ...shown.map(picture),
+      { className: twin ? "typical with-twin" : "typical" },
+      ...shown.slice(0, EXAMPLES).map((image) => enlargeable(image, compared)),
     ),
-    !shown.length && paragraph("note", "It has no image that is beyond doubt."),
+    !shown.length && paragraph("note", "The page has no typical image of it."),
   );
 }
 
-const outliers = new Set(content.asked.outliers.map((question) => question.path));
+const outliers = new Set(asked.outliers.map((question) => question.image));
 
-function suspicion(question) {
-  if (isPair(question)) {
-    const verdict =
-      question.verdict === "same"
+function suspicion({ image, twin, verdict, images, probability }) {
+  if (verdict) {
+    const opinion =
+      verdict === "same"
         ? "These may be one category under two names."
         : "These look alike, but seem to be different.";
-    return `${verdict} The classifier mixed them up on ${counted(Number(question.images), "image")}.`;
+    return `${opinion} The classifier mixed them up on ${counted(Number(images), "image")}.`;
   }
-  if ("twin" in question) {
-    const both = hasIdenticalTwin(question)
-      ? " They are identical: your answer holds for both."
-      : "";
-    return `A copy of it, ${content.images[question.twin].path}, has another label.${both}`;
-  }
-  const strange = outliers.has(question.path) ? "It looks like none of the categories." : "";
-  if ("familiarity" in question) return strange;
-  return `The chance that its label is wrong is about ${percent(question.probability)}. ${strange}`;
+  return [
+    twin && `A copy of it, ${twin.path}, has another label.`,
+    probability && `The chance that its label is wrong is about ${percent(probability)}.`,
+    outliers.has(image) && "It looks like none of the categories.",
+    image?.hasCopyElsewhere && "A label that you give it holds for identical files too.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+// Whether a run has applied the decision under a key.
+function stateBadge(key) {
+  const [pending, problem] = [store.pending(key), entriesInForce.get(key)?.problem];
+  const badge = (kind, text) => element("mark", { className: `state ${kind}` }, text);
+  if (pending) return badge("pending", `Pending: ${pending.isSaved ? "needs a run" : "not saved"}`);
+  return problem ? badge("problem", `Not applied: ${problem}`) : badge("applied", "Applied");
 }
 
 function card(question) {
-  const decided = outcome(question);
+  const { pair, image, twin } = question;
+  const [decided, key] = [outcome(question), answeringKey(question)];
   const remarks = paragraph(
     "note",
-    decided && element("mark", {}, decided),
+    decided && element("strong", {}, `${decided} `),
+    key && stateBadge(key),
     " ",
     suspicion(question),
   );
-  if (isPair(question)) {
-    const sides = [examples("A:", question.category_a), examples("B:", question.category_b)];
+  const [one, other] = rivals(question);
+  if (pair) {
+    const [first, second] = one === other ? pair : [one, other];
+    const sides = [examples("A:", first), examples("B:", second)];
     return element("article", { className: "pair" }, remarks, ...sides);
   }
-  const image = content.images[question.path];
-  const other = alternative(question);
+  const rival = twin ? "Its copy is in" : question.probability ? "Looks like" : "Compare with";
   return element(
     "article",
     { className: image.picture ? "suspect pictured" : "suspect" },
     element("div", { className: "about" }, element("h2", {}, image.path), remarks),
-    image.picture && element("figure", {}, picture(image)),
-    examples("Filed as", question.category),
-    other !== null &&
-      examples("twin" in question ? "Its copy is in" : "Looks like", other, question.twin),
+    image.picture && element("figure", {}, enlargeable(image)),
+    examples("Filed as", one, image),
+    other && examples(rival, other, image, twin),
   );
 }
 
 function endOfList(kind, open) {
-  const [asked, waiting] = [content.asked[kind].length, content.waiting[kind]];
+  const waiting = content.waiting[kind];
   const state = open
     ? `${counted(open, "question")} here still open.`
     : "Every question here is answered.";
   return element(
     "article",
     { className: "end" },
-    element("h2", {}, asked ? state : "The audit has nothing to ask here."),
+    element("h2", {}, asked[kind].length ? state : "The audit has nothing to ask here."),
     waiting > 0 &&
       paragraph("", `${counted(waiting, "more question")} will follow once these are applied.`),
-    paragraph("note", "Nothing changes until you save your decisions and run vistax again."),
+    paragraph("note", "Nothing changes until your decisions are saved and you run vistax again."),
   );
-}
-
-// The latest first, after any that match nothing.
-function decisionList(withdraw) {
-  const item = ([key, row]) =>
-    element(
-      "li",
-      {},
-      element(
-        "span",
-        {},
-        describe(row),
-        problems.get(row) && element("mark", {}, `Not applied: ${problems.get(row)}`),
-      ),
-      element(
-        "button",
-        { onclick: () => withdraw(key), ariaLabel: `Withdraw: ${describe(row)}` },
-        "Withdraw",
-      ),
-    );
-  const sorted = [...rows]
-    .reverse()
-    .sort(([, one], [, other]) => !problems.get(one) - !problems.get(other));
-  if (!sorted.length)
-    return element("article", { className: "end" }, element("h2", {}, "No decisions yet."));
-  return element("ul", { className: "decisions" }, ...sorted.map(item));
 }

@@ -1,70 +1,64 @@
-// The draft: what has been decided on this page, until a run has taken it up.
+// The draft: the changes that this browser has made, and that no applied table includes yet.
 //
-// It is a list of steps. A step has `changes` (pairs of a row's key and the new row, or null to
-// remove it), the `place` where it was made, and the number of the first save that held it.
+// Every change is numbered, an undo too, and a saved table records the last number that it includes.
+// So when a run has applied a table, the draft forgets exactly the changes that were in it, and from
+// then on the table alone speaks for them.
+//
+// `changes` has the latest change under each key:
+//   row      the new row, or null
+//   number   its number
+//   about    the last row that there was, to describe a withdrawal by
+//   base     the effect of the table's row, when the draft last saw the table
+//   saves    pairs of the draft's count at a save, and the effect that was saved, if it was a new one
 
-"use strict";
+function newDraft() {
+  const name = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
+  return { name, count: 0, changes: {}, written: 0 };
+}
 
-const byId = (id) => document.getElementById(id);
-const content = JSON.parse(byId("content").textContent);
-byId("content").remove(); // it may be tens of megabytes
+const draftChanges = (draft) => Object.entries(draft.changes).map(([key, { row }]) => [key, row]);
+const isUnsaved = ({ row, base, saves }) => effectOf(row) !== (saves.at(-1)?.[1] ?? base);
+// A change back to what the table says still counts while a saved file says otherwise.
+const isNeedless = ({ row, base, saves }) => effectOf(row) === base && !saves.length;
 
-// A rebuilt page has the same address, and so finds the draft of the one before it.
-const STORAGE_KEY = `vistax review: ${content.title}: ${location.pathname}`;
-
-let draft = { steps: [], saves: 0, savedTable: null, version: content.version, written: 0 };
-let isStored = true;
-
-function storedDraft() {
-  try {
-    return JSON.parse(localStorage.getItem(STORAGE_KEY));
-  } catch {
-    return null; // storage is blocked
+function addToDraft(draft, changes) {
+  draft.count += 1;
+  for (const [key, row] of changes) {
+    const earlier = draft.changes[key];
+    const base = effectOf(inForce.get(key));
+    const change = { row, number: draft.count, base, saves: earlier?.saves ?? [] };
+    if (!row) change.about = earlier?.row ?? earlier?.about ?? inForce.get(key);
+    delete draft.changes[key]; // the latest comes last
+    if (!isNeedless(change)) draft.changes[key] = change;
   }
 }
 
-// Where storage is blocked or full, the tab's history entry still carries the draft over a reload.
-function storeDraft() {
-  draft.written = Math.max(Date.now(), draft.written + 1);
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(draft));
-    isStored = true;
-  } catch {
-    isStored = false;
-  }
-  try {
-    if (!isStored || history.state) history.replaceState(isStored ? null : { draft }, "");
-  } catch {
-    // Browsers limit how often the entry may change. The warning before leaving still stands.
+function markSaved(draft) {
+  for (const change of Object.values(draft.changes).filter(isUnsaved)) {
+    change.saves.push([draft.count, effectOf(change.row)]);
   }
 }
 
-// `isInForce(step)` tells whether the table that this page was built from holds a step.
-function openDraft(isInForce) {
-  for (const found of [storedDraft(), history.state?.draft]) {
-    if (found?.written > draft.written) draft = found;
+// Set the draft against the table that this page was built from. Gives the number of decisions that
+// gave way, because the table has since been given another decision about the same thing.
+function catchUp(draft) {
+  const applied = content.table.applied[draft.name] ?? 0;
+  draft.count = Math.max(draft.count, applied);
+  let overruled = 0;
+  for (const [key, change] of Object.entries(draft.changes)) {
+    const expected = change.saves.findLast(([count]) => count <= applied)?.[1] ?? change.base;
+    const [own, actual] = [effectOf(change.row), effectOf(inForce.get(key))];
+    change.base = actual;
+    change.saves = change.saves.filter(([count]) => count > applied);
+    const givesWay = actual !== expected && actual !== own && (actual !== "" || own === expected);
+    if (change.number <= applied || givesWay || isNeedless(change)) delete draft.changes[key];
+    if (change.number > applied && givesWay && own !== expected) overruled += 1;
   }
-  if (draft.version !== content.version) {
-    // The table has changed. If it came from one of our saves, it has the last word on that save's
-    // steps, some of which may since have been edited by hand.
-    const applied = draft.steps
-      .filter(isInForce)
-      .reduce((last, step) => Math.max(last, step.save ?? 0), 0);
-    draft.steps = draft.steps.filter((step) => (step.save ?? Infinity) > applied);
-    Object.assign(draft, { version: content.version, savedTable: null });
+  for (const [key, row] of draftChanges(draft).reverse()) {
+    if (row && isRenaming(row) && closesCircle(withChanges(inForce, draftChanges(draft)), row)) {
+      delete draft.changes[key];
+      overruled += 1;
+    }
   }
-  storeDraft();
-}
-
-// Take up what the same page has decided in another tab. Gives false if that is a newer build of
-// the page, as this one would then save a table that lacks the decisions in force.
-function followOtherTabs() {
-  const found = isStored ? storedDraft() : null;
-  if (!(found?.written > draft.written)) return true;
-  if (found.version !== content.version) {
-    location.reload();
-    return false;
-  }
-  draft = found;
-  return true;
+  return overruled;
 }

@@ -16,17 +16,24 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from vistax.dataset.corrections import Screened, as_written, path_within
-from vistax.dataset.decisions import COLUMNS, DIGEST_PREFIX
-from vistax.figures.review_questions import CATEGORY_COLUMNS, Audit, Questions, questions_from
+from vistax.dataset.corrections import Screened, as_written
+from vistax.dataset.decisions import TableHistory
+from vistax.figures.review_questions import CATEGORY_COLUMNS, Audit, questions_from, typical_paths
+from vistax.figures.review_table import ImageNames, collection_sample, table_content
 from vistax.figures.text import visible
 from vistax.images.decode import UnreadableImage, read_picture
 from vistax.images.inventory import Row
 from vistax.progress import mapped
-from vistax.tables.tsv import FORMULA
 
-# Each uses those before it.
-SCRIPTS = ("draft.js", "table.js", "dialogs.js", "questions.js", "cards.js", "js")
+# Each script uses only those before it.
+SCRIPTS = (
+    *("elements.js", "input.js", "chooser.js", "picture.js"),  # these know nothing of a review
+    *("content.js", "table.js"),
+    *("draft.js", "storage.js", "migration.js", "download.js", "store.js"),  # saving, for a file
+    *("undo.js", "decisions.js", "questions.js", "cards.js", "list.js", "js"),
+)
+STYLES = ("css", "chooser.css", "picture.css")
+MAX_DECIDED_PICTURES = 3000  # for the list of decisions, the latest first
 QUALITY = 60
 
 
@@ -41,7 +48,7 @@ class Budget(NamedTuple):
         return min(self.max_side, max(self.min_side, int(math.sqrt(self.pixels / (pictures or 1)))))
 
 
-SUSPECTS, TYPICAL = Budget(100e6, 256, 512), Budget(20e6, 96, 192)
+SUSPECTS, DECIDED, TYPICAL = Budget(100e6, 256, 512), Budget(30e6, 128, 384), Budget(20e6, 96, 192)
 
 
 class NextRun(TypedDict):
@@ -61,69 +68,76 @@ def write_review(
     title: str,
     next_run: NextRun,
     threads: int = 1,
+    history: TableHistory | None = None,
 ) -> None:
     """Write the page. `root` is where the images' paths start, and None for vectors alone."""
+    names, history = ImageNames(screened, root), history or TableHistory()
+    content = _questions(audit, screened, names, history, root, Path(path).parent, threads) | {
+        "table": table_content(screened, names, history),
+        "collection": collection_sample(screened, names),
+        "filed": sorted(map(as_written, screened.categories())),
+        "hasPictures": root is not None,
+        "nextRun": next_run,
+    }
+    # With no "<" left, no name can close the element that holds the data.
+    data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
+    page = Template(_asset("html")).substitute(
+        title=html.escape(visible(title)),
+        style="\n".join(map(_asset, STYLES)),
+        script="\n".join(map(_asset, SCRIPTS)),
+        content=data,
+        build=zlib.crc32(data.encode()),
+    )
+    Path(path).write_text(page, encoding="utf-8")
+
+
+def _questions(
+    audit: Audit,
+    screened: Screened,
+    names: ImageNames,
+    history: TableHistory,
+    root: str | None,
+    folder: Path,
+    threads: int,
+) -> dict[str, Any]:
+    """The questions, and the images that they and the decisions show.
+
+    `asked` has the rows of the audit's tables, by kind. In them, `path` and `twin` are numbers in
+    `images`, and a category is a number in `categories`. `typical` has numbers in `images` too.
+    """
     corrections = screened.corrections
     apart = {
         frozenset(map(corrections.final_name, (each.category, each.to)))
         for each in corrections.decisions
         if each.action == "apart"
     }
-    decided = {screened.rows[number]["path"] for number in screened.corrected.decided}
-    questions = questions_from(audit, decided, apart)
-    content = _questions(questions, screened, root, Path(path).parent, threads) | _table(screened)
-    content |= {"title": visible(title), "hasPictures": root is not None, "nextRun": next_run}
-    page = Template(_asset("html")).substitute(
-        title=html.escape(visible(title)),
-        style=_asset("css"),
-        script="\n".join(map(_asset, SCRIPTS)),
-        # With no "<" left, no name can close the element that holds the data.
-        content=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
-    )
-    Path(path).write_text(page, encoding="utf-8")
-
-
-def _table(screened: Screened) -> dict[str, Any]:
-    """The decisions in force, and how to write them. review_page.table.js describes this."""
-    decisions = screened.corrections.decisions
-    problems = {each.line: why for each, why in screened.corrected.unmatched}
-    rows = [{key: as_written(cell) for key, cell in each.cells().items()} for each in decisions]
-    return {
-        "columns": list(dict.fromkeys([*COLUMNS, *(key for row in rows for key in row)])),
-        "inForce": rows,
-        "problems": [problems.get(each.line) for each in decisions],
-        "version": zlib.crc32(ascii(rows).encode()),
-        "filed": sorted(map(as_written, screened.categories())),
-        "formula": FORMULA.pattern.replace(r"\Z", "$").replace(r"\s", r"[ \t-\r]"),
-    }
-
-
-def _questions(
-    questions: Questions, screened: Screened, root: str | None, folder: Path, threads: int
-) -> dict[str, Any]:
-    """The questions, and what they show. review_page.questions.js describes this."""
-    suspects = dict.fromkeys(
-        row[key]
-        for rows in questions.asked.values()
-        for row in rows
-        for key in ("path", "twin")
-        if key in row
-    )
+    decided_paths = {screened.rows[number]["path"] for number in screened.corrected.decided}
+    questions = questions_from(audit, decided_paths, apart)
+    asked = [row for rows in questions.asked.values() for row in rows]
+    suspects = dict.fromkeys(row[key] for row in asked for key in ("path", "twin") if key in row)
+    subjects = names.subjects([*corrections.decisions, *history.lost])
+    decided = [screened.rows[k]["path"] for k in subjects if k is not None][-MAX_DECIDED_PICTURES:]
     typical = [path for paths in questions.typical.values() for path in paths]
-    pictures = {}
-    if root is not None:
-        pictures = _pictures(typical, TYPICAL.side(len(typical)), threads)
-        pictures |= _pictures(suspects, SUSPECTS.side(len(suspects)), threads)
-    image_number = {path: number for number, path in enumerate([*suspects, *typical])}
+    typical = list(dict.fromkeys(typical + _typical_for_decisions(audit, screened)))
+    pictures: dict[str, str | None] = {}
+    for paths, budget in ((suspects, SUSPECTS), (decided, DECIDED), (typical, TYPICAL)):
+        if root is not None:
+            new = [path for path in paths if path not in pictures]
+            pictures |= _pictures(new, budget.side(len(new)), threads)
+    image_number = {
+        path: k for k, path in enumerate(dict.fromkeys([*suspects, *decided, *typical]))
+    }
     category_number = {name: number for number, name in enumerate(questions.sizes)}
-    listed = {row["path"]: k for k, row in enumerate(screened.rows) if not row["reason"]}
+    listed = {screened.rows[number]["path"]: number for number in names.usable}
 
-    def image(path: str) -> dict[str, str | None]:
-        digest, row = screened.digests[listed[path]], screened.rows[listed[path]]
+    def image(path: str) -> dict[str, Any]:
+        number = listed[path]
         return {
-            "path": as_written(path_within(path, root)),
-            "category": as_written(row["category"]),
-            "digest": digest and DIGEST_PREFIX + digest,
+            "id": names.id(number),
+            "path": names.path(number),
+            "category": as_written(screened.rows[number]["category"]),
+            "digest": names.digest(number),
+            "hasCopyElsewhere": names.has_copy_elsewhere(number),
             "picture": pictures.get(path),
             "link": None if root is None else quote(os.fsencode(os.path.relpath(path, folder))),
         }
@@ -136,20 +150,26 @@ def _questions(
         }
 
     first_names = _first_names(screened)
-    categories = [
-        {
-            "name": as_written(first_names.get(name, name)),
-            "size": size,
-            "typical": [image_number[path] for path in questions.typical.get(name, ())],
-        }
-        for name, size in questions.sizes.items()
-    ]
     return {
         "images": list(map(image, image_number)),
-        "categories": categories,
+        "typical": [image_number[path] for path in typical],
+        "categories": [
+            {"name": as_written(first_names.get(name, name)), "size": size}
+            for name, size in questions.sizes.items()
+        ],
         "asked": {kind: list(map(question, rows)) for kind, rows in questions.asked.items()},
         "waiting": questions.waiting,
     }
+
+
+def _typical_for_decisions(audit: Audit, screened: Screened) -> list[str]:
+    """Images of the categories that decisions name, as they were filed before any merge."""
+    named = {name for each in screened.corrections.decisions for name in (each.category, each.to)}
+    decided = screened.corrected.decided
+    filed = {row["path"]: row for k, row in enumerate(screened.rows) if k not in decided}
+    beyond_doubt = (row["path"] for row in audit.labels[::-1] if row["suspect"] != "1")
+    found = typical_paths((filed[path] for path in beyond_doubt if path in filed), named)
+    return [path for paths in found.values() for path in paths]
 
 
 def _first_names(screened: Screened) -> Mapping[str, str]:
@@ -166,7 +186,7 @@ def _first_names(screened: Screened) -> Mapping[str, str]:
 
 
 def _pictures(paths: Iterable[str], side: int, threads: int) -> dict[str, str | None]:
-    """Each picture as WebP in base 64, at most `side` pixels either way."""
+    """Each picture as WebP in a data URL, at most `side` pixels either way."""
 
     def encoded(path: str) -> str | None:
         try:
@@ -174,7 +194,7 @@ def _pictures(paths: Iterable[str], side: int, threads: int) -> dict[str, str | 
         except UnreadableImage:  # it was removed during the run
             return None
         picture.save(webp := io.BytesIO(), "WEBP", quality=QUALITY, method=2)
-        return base64.b64encode(webp.getvalue()).decode()
+        return "data:image/webp;base64," + base64.b64encode(webp.getvalue()).decode()
 
     paths = list(paths)
     return dict(zip(paths, mapped(encoded, paths, threads, "pictures"), strict=True))

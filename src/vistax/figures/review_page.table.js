@@ -1,113 +1,88 @@
-// The table of corrections: the rows in force, with the draft's steps on top.
+// The table of corrections as a map from a key to a row, and as the text of a file.
 //
-// `content.inForce` has the rows, with a cell for each of `content.columns`, and `content.problems`
-// says why a row matches nothing. `content.filed` lists the collection's own categories.
+// A key says what a row is about, so a later decision takes the place of an earlier one. A change
+// is a pair of a key and its new row, or null to remove the row.
 
 const isRenaming = (row) => row.action === "merge" || row.action === "rename";
 const pairKey = (one, other) => JSON.stringify(["pair", ...[one, other].sort()]);
 const categoryKey = (name) => JSON.stringify(["category", name]);
-// A picture is known by its content, even if its file is renamed. Equal vectors are not one image.
-const imageKey = ({ path, digest }) =>
-  JSON.stringify(["image", (content.hasPictures && digest) || path]);
+const imageKey = (id) => JSON.stringify(["image", id]);
+const copyKey = (id, category) => JSON.stringify(["copy", id, category]);
+// For a second row with the same key, such as one about an identical file.
+const pathKey = (key, path) => `${key} ${path}`;
 
-function keyOf(row) {
+// `id` is that of the image, if the row is about one.
+function keyOf(row, id) {
   if (row.action === "apart") return pairKey(row.category, row.to);
-  return isRenaming(row) ? categoryKey(row.category) : imageKey(row);
+  if (isRenaming(row)) return categoryKey(row.category);
+  return row.action === "drop_copy" ? copyKey(id, row.category) : imageKey(id);
 }
 
-const filed = new Set(content.filed);
-const problems = new Map(content.inForce.map((row, number) => [row, content.problems[number]]));
-const inForce = new Map();
-for (const [number, row] of content.inForce.entries()) {
-  inForce.set(inForce.has(keyOf(row)) ? `${keyOf(row)} ${number}` : keyOf(row), row);
-}
-
-let rows; // by key
-function replayDraft() {
-  rows = new Map(inForce);
-  for (const [key, row] of draft.steps.flatMap((step) => step.changes)) {
-    if (row) rows.set(key, row);
-    else rows.delete(key);
+function byKey(entries) {
+  const found = new Map();
+  for (const entry of entries) {
+    let key = keyOf(entry.row, entry.id);
+    while (found.has(key)) key = pathKey(key, entry.row.path);
+    found.set(key, entry);
   }
+  return found;
 }
 
-const sameEffect = (one, other) =>
-  one?.action === other?.action && (one?.to || "") === (other?.to || "");
-const isInForce = (step) => step.changes.every(([key, row]) => sameEffect(row, inForce.get(key)));
+const entriesInForce = byKey(content.table.inForce);
+const inForce = new Map([...entriesInForce].map(([key, { row }]) => [key, row]));
 
-// What a category is called once every merge and renaming is made.
-function finalName(name) {
-  const seen = new Set();
-  while (rows.has(categoryKey(name)) && !seen.has(name)) {
-    seen.add(name);
-    name = rows.get(categoryKey(name)).to;
+// Rows under one key that have the same effect are the same decision. No row has the effect "".
+// What is kept is the label of one file, which identical files in other categories then take.
+const effectOf = (row) =>
+  row ? `${row.action} ${(row.action === "keep" ? row.category : row.to) ?? ""}` : "";
+
+function withChanges(rows, changes) {
+  const changed = new Map(rows);
+  for (const [key, row] of changes) {
+    if (row) changed.set(key, row);
+    else changed.delete(key);
   }
-  return name;
+  return changed;
 }
 
-function currentCategories() {
-  const relabelled = [...rows.values()]
-    .filter((row) => row.action === "relabel")
-    .map((row) => row.to);
-  return [
-    ...new Set([...content.categories.map(({ name }) => name), ...relabelled].map(finalName)),
-  ];
+// A category's name, and each that merging and renaming then give it.
+function successiveNames(rows, name) {
+  const names = [name];
+  let next;
+  while ((next = rows.get(categoryKey(names.at(-1)))?.to) && !names.includes(next)) names.push(next);
+  return names;
 }
 
-// Each of the following gives the changes for one step.
-
-const adding = (row) => [[keyOf(row), row]];
-
-function redirecting(from, to) {
-  const pointing = [...rows].filter(([, row]) => row.to === from);
-  return pointing.map(([key, row]) => [
-    key,
-    isRenaming(row) && row.category === to ? null : { ...row, to },
-  ]);
-}
-
-function renaming(from, to) {
-  if (finalName(to) !== from) {
-    const action = currentCategories().includes(finalName(to)) ? "merge" : "rename";
-    return adding({ action, category: from, to: finalName(to) });
-  }
-  // Back to an earlier name. One more row would close a circle, so the earlier row gives way.
-  const own = filed.has(from) ? adding({ action: "rename", category: from, to }) : [];
-  return [...redirecting(from, to), [categoryKey(to), null], ...own];
-}
-
-// Images that were moved to a category under its new name follow it back to the old one.
-function withdrawing(key) {
-  const { action, category, to } = rows.get(key);
-  const isLastName = action === "rename" && !filed.has(to) && finalName(to) === to;
-  return [...(isLastName ? redirecting(to, category) : []), [key, null]];
+// A run refuses renamings that go round in a circle.
+function closesCircle(rows, row) {
+  if (!row || !isRenaming(row)) return false;
+  return row.to !== row.category && successiveNames(rows, row.to).includes(row.category);
 }
 
 // As vistax.tables.format_row writes it: quoted where need be, and never a formula.
-const FORMULA = new RegExp(`^${content.formula}`);
+const FORMULA = new RegExp(`^${content.table.formula}`);
 function formatRow(cells) {
-  const texts = cells.map((cell) => (FORMULA.test(cell) ? `'${cell}` : cell));
-  return `${texts.map((text) => (/[\t\n\r"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text)).join("\t")}\n`;
+  const quoted = (text) => (/[\t\n\r"]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+  return `${cells.map((cell) => quoted(FORMULA.test(cell) ? `'${cell}` : cell)).join("\t")}\n`;
 }
 
-function tableText(table = rows) {
-  const cellsOf = (row) =>
-    content.columns.map((column) => (Object.hasOwn(row, column) ? row[column] : ""));
-  return [content.columns, ...[...table.values()].map(cellsOf)].map(formatRow).join("");
+function crc32(text) {
+  let crc = -1;
+  for (const byte of new TextEncoder().encode(text)) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
+  }
+  return ~crc >>> 0;
 }
 
-function checksum(text) {
-  let sum = text.length;
-  for (let at = 0; at < text.length; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) | 0;
-  return sum;
-}
-
-const tableInForce = checksum(tableText(inForce));
-const hasUnsaved = () => checksum(tableText()) !== (draft.savedTable ?? tableInForce);
-
-function markSaved() {
-  draft.saves += 1;
-  for (const step of draft.steps) step.save ??= draft.saves;
-  draft.savedTable = checksum(tableText());
-  storeDraft();
+// With the record of vistax.dataset.table_record. `included` maps a draft's name to its last change.
+function tableText(rows, included) {
+  const { columns, checksum: parent } = content.table;
+  const body = [...rows.values()].map((row) =>
+    columns.map((column) => (Object.hasOwn(row, column) ? row[column] : "")),
+  );
+  const sum = body.reduce((total, cells) => (total + crc32(cells.slice(0, 4).join("\t"))) >>> 0, 0);
+  const changes = Object.entries(included).map(([draft, number]) => ` ${draft}:${number}`);
+  const record = `saved ${sum.toString(16).padStart(8, "0")} from ${parent} after${changes.join("")}`;
+  return [[...columns, record], ...body.map((cells) => [...cells, ""])].map(formatRow).join("");
 }

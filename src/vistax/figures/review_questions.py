@@ -50,7 +50,7 @@ def questions_from(
         asked,
         {kind: len(still_open[kind]) - len(rows) for kind, rows in asked.items()},
         {name: sizes[name] for name in sorted(named | sizes.keys())},
-        _typical((row for row in audit.labels[::-1] if row["path"] not in doubtful), named),
+        typical_paths((row for row in audit.labels[::-1] if row["path"] not in doubtful), named),
     )
 
 
@@ -69,7 +69,7 @@ def _both_ways(twins: Iterable[Row]) -> list[Row]:
     return list(by_path.values())
 
 
-def _typical(surest_first: Iterable[Row], categories: Collection[str]) -> dict[str, list[str]]:
+def typical_paths(surest_first: Iterable[Row], categories: Collection[str]) -> dict[str, list[str]]:
     paths: dict[str, list[str]] = defaultdict(list)
     for row in surest_first:
         if row["category"] in categories and len(paths[row["category"]]) < TYPICAL_EACH:

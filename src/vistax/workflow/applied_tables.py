@@ -10,6 +10,7 @@ from pathlib import Path
 from vistax.dataset.decisions import Decision, DecisionTable
 from vistax.dataset.table_record import TableRecord, combined, includes
 from vistax.errors import UserError
+from vistax.workflow.handover import CORRECTIONS
 from vistax.workflow.stages.provenance import write_whole
 
 KEPT = Path("results/applied_corrections")
@@ -20,6 +21,11 @@ NUMBERING = r"(?: ?\(\d+\)|[- ]\d+)+"
 def is_numbered_copy(path: Path, table: Path) -> bool:
     name = re.escape(table.stem) + NUMBERING + r"\.tsv"
     return path.parent == table.parent and re.fullmatch(name, path.name) is not None
+
+
+def usual_name(table: str | None) -> str | None:
+    """Where the next save belongs, though the one in force has a number in its name."""
+    return CORRECTIONS if table and is_numbered_copy(Path(table), Path(CORRECTIONS)) else table
 
 
 def latest_save(table: str) -> str | None:

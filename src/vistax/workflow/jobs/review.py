@@ -1,9 +1,10 @@
 """The settings of the rules that apply the corrections, and of the page that collects them."""
 
-from pathlib import Path
-
 from vistax.dataset.corrections import root_of
+from vistax.dataset.decisions import DecisionTable
 from vistax.workflow import uses
+from vistax.workflow.applied_tables import changes_applied, usual_name
+from vistax.workflow.handover import next_run
 from vistax.workflow.jobs.features import own_file
 from vistax.workflow.plan import Plan, Uses, Wildcards
 from vistax.workflow.resources import MAX_THREADS, Need, Sizes
@@ -27,10 +28,15 @@ def corrections(plan: Plan, wildcards: Wildcards) -> Uses:
 
 
 def page(plan: Plan, wildcards: Wildcards) -> Uses:
-    """The page carries the user's notes too, and names the folder to save in."""
+    """The page carries the user's notes too, and says where to save and what to type next."""
     table = plan.settings.corrections
-    places = {"table": table and uses.file_digest(table), "folder": str(Path.cwd())}
-    return {"correcting": _correcting(plan), "title": plan.source.title, **places}
+    return {
+        "correcting": _correcting(plan),
+        "title": plan.source.title,
+        "table": table and uses.file_digest(table),
+        "applied": changes_applied(DecisionTable.read(table)),
+        "next_run": next_run(usual_name(table)),
+    }
 
 
 def drawing(s: Sizes) -> Need:

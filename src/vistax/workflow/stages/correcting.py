@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TypedDict
 
 from vistax.dataset.corrections import Corrected, Corrections, Screened
-from vistax.dataset.decisions import COLUMNS, DecisionTable
+from vistax.dataset.decisions import COLUMNS, DecisionTable, TableHistory
 from vistax.features.options import VectorSource
 from vistax.images.inventory import Row
 from vistax.images.survey import Selection
 from vistax.tables import read_table, write_table
 from vistax.tables.spelling import listed
-from vistax.workflow.applied_tables import keep_copy, vanished
+from vistax.workflow.applied_tables import changes_applied, keep_copy, vanished
 
 log = logging.getLogger("vistax.corrections")
 
@@ -73,6 +73,13 @@ def note_applied(file: str | None) -> DecisionTable:
                 before,
             )
     return table
+
+
+def table_history(file: str | None) -> TableHistory:
+    """For the review page. A save that changes no decision reruns no job but the page's."""
+    table = note_applied(file)
+    _, gone, unaware = vanished(table)
+    return TableHistory(table.checksum(), changes_applied(table), gone if unaware else ())
 
 
 def report(screened: Screened, table: str | Path) -> None:
