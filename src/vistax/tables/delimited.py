@@ -7,8 +7,12 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from itertools import chain, islice, tee
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vistax.errors import UserError
+
+if TYPE_CHECKING:
+    from _csv import Dialect
 
 SEPARATORS = "\t;|,"  # the least likely within a cell comes first
 SAMPLE_CHARACTERS = 8_000
@@ -109,7 +113,7 @@ def _swallows_cells(lines: list[str], cells: list[str], separator: str, width: i
     return all(len(re.findall(rf"[{separator}](?! )", line)) + 1 == width for line in filled)
 
 
-def _cells_of_one_line(text: str, dialect: "csv._DialectLike", where: str) -> list[str]:
+def _cells_of_one_line(text: str, dialect: "Dialect", where: str) -> list[str]:
     """The cells of a line whose quotes do not follow the rules of CSV."""
     reader = csv.reader([text.rstrip("\r\n") + "\n"], dialect)
     separator, quote = reader.dialect.delimiter, str(reader.dialect.quotechar)
