@@ -3,7 +3,7 @@
 python3 -m venv "$WORK/oldest"
 OLDEST=$WORK/oldest/bin
 quietly "$OLDEST/pip" install uv
-quietly "$OLDEST/uv" pip install --python "$OLDEST/python" --compile-bytecode \
+quietly "$OLDEST/uv" pip install --python "$OLDEST/python" \
     --resolution lowest-direct --editable "$REPO"
 quietly "$OLDEST/uv" pip install --python "$OLDEST/python" hypothesis openpyxl pytest
 NUMBA_CACHE_DIR=$WORK/oldest/numba "$OLDEST/python" -m pytest -m 'not slow and not pretrained' \
