@@ -11,14 +11,14 @@ import numpy as np
 from harness import print_table, started, timed
 from PIL import Image
 
-from vistax.features import hub
+from vistax.encoders import hub
 from vistax.features.extract import extract
 
 IMAGES, ROUNDS = 16, 3
 SIDES = (224, 154, 112, 84)
 ONE_IMAGE = """
 import sys
-from vistax.features import hub
+from vistax.encoders import hub
 from vistax.features.extract import extract
 list(extract("dinov2", {"precision": "auto"}, hub.fetch("facebook/dinov2-small"), sys.argv[1:]))
 """

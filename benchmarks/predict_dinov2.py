@@ -10,7 +10,7 @@ import numpy as np
 from harness import DINOV2_NTRAIN, print_table, started
 from turns import answering, in_turns
 
-from vistax.features import hub
+from vistax.encoders import hub
 from vistax.search.predictor import Predictor
 from vistax.tables import read_table
 

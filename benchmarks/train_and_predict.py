@@ -12,7 +12,7 @@ from harness import print_table, started, use_two_cores
 from long_tail import both_answers, in_turns
 from uneven import long_tail
 
-from vistax.features import hub
+from vistax.encoders import hub
 from vistax.search.predictor import Predictor
 
 VISTAX = Path(sys.executable).with_name("vistax")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vistax.features.hub import read_fetched
+from vistax.encoders.hub import read_fetched
 from vistax.features.methods import Description, single
 from vistax.features.pictures import all_readable
 from vistax.features.pixel_scale import read_scale

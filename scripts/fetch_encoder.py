@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from vistax.features.hub import fetch
+from vistax.encoders.hub import fetch
 from vistax.workflow.stages.job import Job
 
 

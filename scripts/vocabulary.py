@@ -2,7 +2,7 @@
 
 from vistax.arrays import write_archive
 from vistax.dataset.labelled import Dataset
-from vistax.features.hub import read_fetched
+from vistax.encoders.hub import read_fetched
 from vistax.features.methods import single
 from vistax.features.pixel_scale import read_scale, with_scale
 from vistax.features.shards import Shards

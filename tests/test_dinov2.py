@@ -14,11 +14,12 @@ from PIL import Image
 from safetensors.numpy import load_file, save_file
 from scipy.special import erf, softmax
 
+from vistax.encoders import dinov2, hub
+from vistax.encoders.graph_cache import cached_graph
+from vistax.encoders.onnx_graph import Graph, rounded_weights
+from vistax.encoders.onnx_session import open_session
 from vistax.errors import UserError
-from vistax.features import dinov2, hub, network
-from vistax.features.graph_cache import cached_graph
-from vistax.features.onnx_graph import Graph, rounded_weights
-from vistax.features.onnx_session import open_session
+from vistax.features import network
 from vistax.features.transformer import ImageFeatures
 from vistax.images.decode import UnreadableImage
 
@@ -255,7 +256,8 @@ def test_a_second_start_imports_nothing_heavy_and_leaves_no_telemetry(cached, tm
     network.load(**settings())
     before = set(tmp_path.rglob("*"))
     done = python(
-        "import os, sys, numpy; from vistax.features import hub, network\n"
+        "import os, sys, numpy; from vistax.encoders import hub\n"
+        "from vistax.features import network\n"
         "os.environ.pop('ORT_DISABLE_TELEMETRY'); network.find_spec = lambda name: None\n"
         f"settings = hub.fetch({DEFAULT!r}) | dict(precision='auto')\n"
         "list(network.describe([numpy.zeros((9, 9), 'uint8')], settings, 1)); print(*sys.modules)",
@@ -271,7 +273,7 @@ def test_with_no_network_and_no_weights_the_message_names_vlad(tmp_path):
     with socket.socket() as closed:  # bound but not listening, so connections are refused
         closed.bind(("127.0.0.1", 0))
         done = python(
-            f"from vistax.features import hub; hub.fetch({DEFAULT!r})",
+            f"from vistax.encoders import hub; hub.fetch({DEFAULT!r})",
             HF_ENDPOINT=f"http://127.0.0.1:{closed.getsockname()[1]}",
             HF_HUB_CACHE=str(tmp_path),
             no_proxy="127.0.0.1",

@@ -14,7 +14,7 @@ PICTURE = np.random.default_rng(0).integers(0, 256, (40, 40, 3), np.uint8)
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     torch = pytest.importorskip("torch")
-    from vistax.features.torch_network import TorchNetwork
+    from vistax.encoders.torch_network import TorchNetwork
 
     tiny_model("resnet", tmp_path)
     monkeypatch.setattr(torch.accelerator, "current_accelerator", lambda **_: torch.device("meta"))

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from huggingface_hub import constants, file_download, hf_api
 
+from vistax.encoders import hub, hub_download, weight_hashes
 from vistax.errors import UserError
-from vistax.features import hub, hub_download, weight_hashes
 from vistax.features.reuse import write_shard_reusing
 from vistax.images.files import content_digest
 

@@ -8,7 +8,16 @@ from workflows import ROOT
 from vistax.figures.catalogue import FIGURES
 
 LAYERS = [
-    *(["tables"], ["images"], ["dataset"], ["features"], ["match"], ["classify"], ["taxonomy"]),
+    *(
+        ["tables"],
+        ["images"],
+        ["dataset"],
+        ["encoders"],
+        ["features"],
+        ["match"],
+        ["classify"],
+        ["taxonomy"],
+    ),
     *(["cascade", "indexes"], ["model"], ["search"]),
     ["audit", "unsupervised", "experiments", "analyses"],
     *(["figures"], ["settings"], ["workflow", "estimators"], ["cli"]),

@@ -9,8 +9,9 @@ from PIL import Image
 from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
+from vistax.encoders import hub
 from vistax.errors import UserError
-from vistax.features import hub, network
+from vistax.features import network
 from vistax.features.extract import extract
 from vistax.features.transformer import ImageFeatures
 from vistax.images.decode import UnreadableImage
@@ -93,7 +94,7 @@ def test_dinov2_agrees_with_a_plain_loop_in_any_batch(paths, precision, min_cosi
 
 @pytest.mark.pretrained
 def test_dinov2_gives_the_same_vectors_at_each_side_by_the_gpus_route(paths):
-    from vistax.features.torch_network import Dinov2OnGpu, TorchNetwork
+    from vistax.encoders.torch_network import Dinov2OnGpu, TorchNetwork
 
     fetched = hub.fetch(DINOV2)
     graph = network.load(**fetched, precision="float32")
@@ -143,7 +144,7 @@ def test_dinov3_needs_no_torchvision(paths, tmp_path):
 
 @pytest.mark.pretrained
 def test_an_encoder_that_is_random_is_refused(paths, tmp_path, monkeypatch):
-    from vistax.features import torch_network
+    from vistax.encoders import torch_network
 
     tiny_model("mae", tmp_path)
     monkeypatch.setattr(torch_network, "_stop_masking", lambda model: None)
@@ -168,7 +169,7 @@ def test_a_folder_with_shards_and_only_a_nested_processor_loads(paths, tmp_path)
 
 @pytest.mark.pretrained
 def test_a_gpus_padded_batches_give_each_image_its_own_vector(tmp_path):
-    from vistax.features.torch_network import TorchNetwork
+    from vistax.encoders.torch_network import TorchNetwork
 
     tiny_model("vit", tmp_path)
     inputs = list(np.random.default_rng(0).standard_normal((6, 3, 32, 32), np.float32))

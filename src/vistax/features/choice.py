@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable
 
+from vistax.encoders import names
 from vistax.errors import UserError, did_you_mean
-from vistax.features import names
 from vistax.features.methods import NAMED
 
 HUB_MODEL = re.compile(r"\w[\w.-]*(/|--)\w[\w.-]*", re.ASCII)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from vistax.encoders.hub import require_extra
 from vistax.errors import UserError
 from vistax.features.combination import join_vectors, member_vocabulary
-from vistax.features.hub import require_extra
 from vistax.features.methods import FEATURES, Combination, Description, Settings, Vocabulary
 from vistax.features.pictures import Picture
 from vistax.features.pixel_scale import scale_in

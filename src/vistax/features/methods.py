@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vistax.features.names import is_encoder, shares
+from vistax.encoders.names import is_encoder, shares
 from vistax.features.options import FeatureSettings
 
 Description = Sequence[np.ndarray]  # what is computed from one image alone, before any learning

@@ -15,14 +15,14 @@ from typing import NotRequired, Protocol
 import numpy as np
 from PIL import Image
 
+from vistax.encoders.dinov2 import RESIZED_SIDE, Dinov2, Dinov2OnCpu, is_plain_dinov2
+from vistax.encoders.hub import folder_of, require_torch
+from vistax.encoders.names import SHORT_NAMES
+from vistax.encoders.threads import on_threads
 from vistax.errors import UserError
-from vistax.features.dinov2 import RESIZED_SIDE, Dinov2, Dinov2OnCpu, is_plain_dinov2
-from vistax.features.hub import folder_of, require_torch
 from vistax.features.methods import Description
-from vistax.features.names import SHORT_NAMES
 from vistax.features.options import PictureSettings
 from vistax.features.pictures import Picture, from_pictures
-from vistax.features.threads import on_threads
 from vistax.images.decode import UnreadableImage
 from vistax.images.depth import Scale
 from vistax.progress import mapped, tracked
@@ -113,7 +113,7 @@ def load(encoder: str, revision: str, precision: str) -> Network:
         int8 = precision == "int8" or (precision == "auto" and is_default)
         return Dinov2OnCpu(folder, int8)
     require_torch()
-    from vistax.features.torch_network import Dinov2OnGpu, TorchNetwork
+    from vistax.encoders.torch_network import Dinov2OnGpu, TorchNetwork
 
     on_gpu = precision != "int8" and _has_gpu()
     network = TorchNetwork(encoder, folder, precision, on_gpu, CHUNK if on_gpu else 1)

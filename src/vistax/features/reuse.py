@@ -20,7 +20,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from vistax.features.hub import files_digest, folder_of
+from vistax.encoders.hub import files_digest, folder_of
 from vistax.features.methods import Description
 from vistax.features.shards import Shard, write_shard
 from vistax.images.files import content_digest

@@ -13,8 +13,9 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from vistax.encoders import hub
+from vistax.encoders.names import hub_name
 from vistax.errors import UserError
-from vistax.features import hub
 from vistax.features.choice import resolve_choice
 from vistax.features.combination import join_vocabularies, parts_of
 from vistax.features.extract import extract
@@ -26,7 +27,6 @@ from vistax.features.methods import (
     learners_from_labels,
     single,
 )
-from vistax.features.names import hub_name
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
 from vistax.features.pictures import Picture, all_readable
 from vistax.features.pixel_scale import with_scale

@@ -7,7 +7,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from vistax.features.names import LOCAL, shares
+from vistax.encoders.names import LOCAL, shares
 from vistax.settings.model import Settings
 from vistax.workflow.handover import CORRECTIONS
 from vistax.workflow.stages.provenance import read_record

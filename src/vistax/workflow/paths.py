@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vistax.classify.methods import CLASSIFIERS
+from vistax.encoders.names import ENCODER
 from vistax.features.methods import FEATURES
-from vistax.features.names import ENCODER
 from vistax.figures.catalogue import FIGURES
 from vistax.taxonomy.methods import METHODS
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from vistax.classify.methods import CLASSIFIERS
+from vistax.encoders.hub import model_files, require_extra
+from vistax.encoders.names import hub_name
 from vistax.errors import UserError
-from vistax.features.hub import model_files, require_extra
 from vistax.features.methods import single
-from vistax.features.names import hub_name
 from vistax.match.methods import MATCHES
 from vistax.model.sizes import FULL_SIDE
 from vistax.workflow import inputs, uses

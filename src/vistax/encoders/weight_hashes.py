@@ -10,7 +10,7 @@ import re
 import time
 from pathlib import Path
 
-from vistax.features.graph_cache import recall, remember
+from vistax.encoders.graph_cache import recall, remember
 
 # Of facebook/dinov2-small, by revision. A cache that was copied by hand may have no other record.
 PUBLISHED = {

@@ -11,9 +11,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from vistax.encoders.graph_cache import cache_home
+from vistax.encoders.names import SHORT_NAMES
 from vistax.errors import UserError
-from vistax.features.graph_cache import cache_home
-from vistax.features.names import SHORT_NAMES
 
 log = logging.getLogger("vistax")
 FILES = ("*.json", "*.safetensors")  # other formats of weights are pickles, which can run code

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from vistax.features.onnx_graph import Graph, rounded_weights
-from vistax.features.onnx_session import open_session
+from vistax.encoders.onnx_graph import Graph, rounded_weights
+from vistax.encoders.onnx_session import open_session
 
 
 def use_int8(model: torch.nn.Module) -> None:

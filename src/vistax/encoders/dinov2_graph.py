@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from vistax.features.onnx_graph import Graph
+from vistax.encoders.onnx_graph import Graph
 
 Layer = tuple[np.ndarray, np.ndarray]  # weight (inputs, outputs) and bias
 # A normalised token's rotated channels are nearly standard normal: few lie beyond 4.

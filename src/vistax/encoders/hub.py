@@ -11,10 +11,10 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
+from vistax.encoders.hub_download import FILES, cache_folder, download
+from vistax.encoders.names import LOCAL, is_encoder, shares
+from vistax.encoders.weight_hashes import is_damaged, sha256_of
 from vistax.errors import UserError
-from vistax.features.hub_download import FILES, cache_folder, download
-from vistax.features.names import LOCAL, is_encoder, shares
-from vistax.features.weight_hashes import is_damaged, sha256_of
 
 log = logging.getLogger("vistax")
 WEIGHTS, SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"

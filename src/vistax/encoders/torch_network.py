@@ -14,10 +14,10 @@ import torch
 import transformers
 from PIL import Image
 
+from vistax.encoders.dinov2 import Dinov2
+from vistax.encoders.hub import files_digest, require_unchanged
+from vistax.encoders.int8 import use_int8
 from vistax.errors import UserError
-from vistax.features.dinov2 import Dinov2
-from vistax.features.hub import files_digest, require_unchanged
-from vistax.features.int8 import use_int8
 
 log = logging.getLogger("vistax")
 LONGEST_SHAPE = 16  # to 1; processors enlarge the shorter side, whatever becomes of the longer

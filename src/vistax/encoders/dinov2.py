@@ -11,11 +11,11 @@ import numpy as np
 from PIL import Image
 from safetensors import SafetensorError, safe_open
 
+from vistax.encoders.graph_cache import cached_graph
+from vistax.encoders.hub import files_digest, require_unchanged
+from vistax.encoders.onnx_session import open_session
+from vistax.encoders.threads import on_threads
 from vistax.errors import UserError
-from vistax.features.graph_cache import cached_graph
-from vistax.features.hub import files_digest, require_unchanged
-from vistax.features.onnx_session import open_session
-from vistax.features.threads import on_threads
 
 WEIGHTS, CONFIG, PROCESSOR = "model.safetensors", "config.json", "preprocessor_config.json"
 RESIZED_SIDE, FULL_SIDE, PATCH = 256, 224, 14
@@ -97,7 +97,7 @@ class Dinov2OnCpu(Dinov2):
     def _build(self) -> bytes:
         from safetensors.numpy import load_file
 
-        from vistax.features.dinov2_graph import build
+        from vistax.encoders.dinov2_graph import build
 
         require_unchanged(self.folder, self.digest)
         weights = load_file(self.folder / WEIGHTS)

@@ -1,0 +1,1 @@
+"""Pretrained networks: their weights, graphs and runtimes, and the views that they are shown."""
