@@ -1,6 +1,7 @@
 """Twins planted in each collection: how many are found, what else is joined, and the time."""
 
 import itertools
+from pathlib import Path
 
 import numpy as np
 from harness import print_table, started, timed
@@ -10,15 +11,20 @@ from vistax.dataset.twins import among_pictures, group_numbers
 from vistax.images.fingerprints import SHAPE, fingerprint
 
 COLLECTIONS = ("omniglot", "caltech101", "caltech256")
+FIELD_SETS = ("solar", "plankton", "groceries", "hands")
 PLANTED = 1200
 KINDS = ("resized", "re-saved", "converted", "resized, re-saved", "cropped", "all three")
+TURNED_KINDS = ("turned", "turned, resized", "turned, re-saved", "turned, cropped")
 SIZES = (4_000, 16_000, 64_000)
 
 
 def plant(source, kind, path, rng):
-    """Resized to 40 to 150%; JPEG quality 15 to 60; GIF, WebP or PNG; up to 10% cut from a side."""
+    """Resized to 40 to 150%; JPEG quality 15 to 60; GIF, WebP or PNG; up to 10% cut from a side;
+    turned into any of the seven other orientations. Otherwise a copy has JPEG quality 90."""
     picture = Image.open(source).convert("RGB")
-    if kind in ("cropped", "all three"):
+    if "turned" in kind:
+        picture = picture.transpose(Image.Transpose(rng.integers(len(Image.Transpose))))
+    if "cropped" in kind or kind == "all three":
         cuts = rng.uniform(0, 0.1, 4) * [1, 1, -1, -1] + [0, 0, 1, 1]
         picture = picture.crop(tuple(np.rint(cuts * np.tile(picture.size, 2))))
     if "resized" in kind or kind == "all three":
@@ -33,35 +39,50 @@ def plant(source, kind, path, rng):
     return fingerprint(path)
 
 
-def planted(paths, scratch, rng):
-    """The numbers of some of the images, and the fingerprint of a copy of each."""
+def found_shares(paths, categories, pictures, kinds, scratch):
+    """Plant a copy of some of the images. For each kind, the share in their source's group."""
+    rng = np.random.default_rng(0)
     sources = rng.choice(len(paths), min(PLANTED, len(paths) // 4), replace=False)
-    kinds = zip(sources, itertools.cycle(KINDS))
-    return sources, np.array([plant(paths[k], kind, scratch / "copy", rng) for k, kind in kinds])
+    planned = zip(sources, itertools.cycle(kinds))
+    copies = [plant(paths[k], kind, scratch / "copy", rng) for k, kind in planned]
+    both, labels = np.concatenate([pictures, copies]), categories + [categories[k] for k in sources]
+    groups = group_numbers(len(both), among_pictures(both, categories=labels).pairs)
+    found = groups[sources] == groups[len(pictures) :]
+    return [f"{found[k :: len(kinds)].mean():.1%}" for k in range(len(kinds))]
 
 
-def together(pictures, sources, copies):
-    """For each copy, whether it is in its source's group."""
-    both = np.concatenate([pictures, copies])
-    groups = group_numbers(len(both), among_pictures(both).pairs)
-    return groups[sources] == groups[len(pictures) :]
-
-
-def quality(pictures, sources, copies):
-    found, pairs = together(pictures, sources, copies), among_pictures(pictures).pairs
-    joined = len(np.unique(pairs))
+def quality(paths, pictures, scratch):
+    categories = [Path(path).parent.name for path in paths]
+    seconds, twins = timed(lambda: among_pictures(pictures, categories=categories))
+    joined = len(np.unique(twins.pairs))
     return [
         f"{len(pictures):,}",
-        *(f"{found[k :: len(KINDS)].mean():.1%}" for k in range(len(KINDS))),
+        *found_shares(paths, categories, pictures, KINDS, scratch),
+        *found_shares(paths, categories, pictures, TURNED_KINDS, scratch),
         f"{joined} ({joined / len(pictures):.2%})",
-        np.bincount(group_numbers(len(pictures), pairs)).max(),
+        np.bincount(group_numbers(len(pictures), twins.pairs)).max(),
+        sum(categories[a] != categories[b] for a, b in twins.pairs),
+        f"{1e3 * seconds / len(pictures):.2f}",
     ]
 
 
+def collections(bench):
+    """Titles and files: every second category of the collections, whose other categories served to
+    choose the thresholds, and the whole of each field set."""
+    for collection in COLLECTIONS if bench.data else COLLECTIONS[-1:]:
+        names = sorted(folder.name for folder in bench.images(collection).iterdir())[1::2]
+        files = bench.categories(collection)
+        yield bench.title(collection), [path for n in names for path in sorted(files.get(n, []))]
+    for name in FIELD_SETS if bench.data else ():
+        if (bench.data / name).is_dir():
+            parts = (bench.data / name / part for part in ("train", "test"))
+            yield name, [path for part in parts for path in sorted(part.glob("*/*"))]
+
+
 def growth(pictures, scratch):
-    """Turned and mirrored pictures stand in for new ones, which keeps their statistics."""
-    turned = [np.rot90(each, k, (1, 2)) for each in (pictures, pictures[:, ::-1]) for k in range(4)]
-    np.save(scratch / "many.npy", np.concatenate(turned))
+    """Pictures rolled sideways stand in for new ones, since a turned one would be a twin."""
+    rolled = [np.roll(pictures, shift, axis=2) for shift in (0, 16, 32, 48)]
+    np.save(scratch / "many.npy", np.concatenate(rolled))
     many = np.load(scratch / "many.npy", mmap_mode="r")
     for size in (size for size in SIZES if size <= len(many)):
         seconds, _ = timed(among_pictures, many[:size])
@@ -71,23 +92,19 @@ def growth(pictures, scratch):
 if __name__ == "__main__":
     with started(__doc__) as bench:
         columns, pictures = {}, np.empty((0, *SHAPE), np.uint8)
-        for collection in COLLECTIONS if bench.data else COLLECTIONS[-1:]:
-            # The thresholds were chosen on the other categories.
-            names = sorted(folder.name for folder in bench.images(collection).iterdir())[1::2]
-            categories = bench.categories(collection)
-            paths = [path for name in names for path in sorted(categories.get(name, []))]
+        for title, paths in collections(bench):
             own = np.array([fingerprint(path) for path in paths])
-            sources, copies = planted(paths, bench.scratch, np.random.default_rng(0))
-            columns[bench.title(collection)] = quality(own, sources, copies)
+            columns[title] = quality(paths, own, bench.scratch)
             pictures = np.concatenate([pictures, own])
-        headings = ["images", *KINDS, "joined with nothing planted", "largest such group"]
+        unplanted = ["joined with nothing planted", "largest such group", "pairs across categories"]
+        headings = ["images", *KINDS, *TURNED_KINDS, *unplanted, "CPU ms an image"]
         print_table(
-            "Planted copies that are in their source's group, in every second category.",
+            "Planted copies that are in their source's group.",
             ["", *columns],
             zip(headings, *columns.values(), strict=True),
         )
         print_table(
-            "The search alone, on a shuffle of those pictures, turned and mirrored.",
+            "The search alone, on a shuffle of those pictures, also rolled sideways.",
             ["images", "CPU seconds", "ms an image"],
             growth(np.random.default_rng(0).permutation(pictures), bench.scratch),
         )

@@ -11,6 +11,7 @@ from vistax.workflow.stages.job import Job
 def main(job: Job) -> None:
     source = job.input.folder[0] if job.input.folder else str(job.settings["source"])
     screened, fingerprints = screen(list_pair(source, job.settings), job.threads)
-    used, skipped = usable_images(screened, among_pictures(fingerprints))
+    categories = [row["category"] for row in screened if not row["reason"]]
+    used, skipped = usable_images(screened, among_pictures(fingerprints, categories=categories))
     write_table(job.output["images"], used, COLUMNS)
     write_table(job.output["skipped"], skipped, ["path", "reason"])

@@ -17,15 +17,19 @@ QUERIES_AT_ONCE = 128
 REACH = 3  # links from a centre to the farthest point that it gathers in one round
 
 Link = tuple[int, int, float]  # two points and their match
+Links = dict[tuple[int, int], float]
 # From some queries and what `nearest` found for them, to those pairs that are twins.
 Confirm = Callable[[np.ndarray, np.ndarray, np.ndarray], Iterable[Link]]
 
 
-def link(views: np.ndarray, confirm: Confirm, threads: int) -> dict[tuple[int, int], float]:
-    """The match of each linked pair of `views`, which is (points, views, length)."""
-    links: dict[tuple[int, int], float] = {}
-    sizes = np.ones(len(views), int)  # of the group of which a point is the centre, or else 0
-    queries = np.arange(len(views))
+def link(views: np.ndarray, confirm: Confirm, threads: int, sizes: np.ndarray) -> Links:
+    """The match of each linked pair of `views`, which is (points, views, length).
+
+    `sizes` holds the size of the group of which each point is the centre, or else 0. It is updated,
+    so that another search can go on from these groups.
+    """
+    links: Links = {}
+    queries = np.flatnonzero(sizes)
     while len(queries) and np.count_nonzero(sizes) > 1:
         found = _confirmed(views, np.flatnonzero(sizes), queries, confirm, threads)
         centre_of = _gather(found, sizes)
@@ -41,14 +45,14 @@ def link(views: np.ndarray, confirm: Confirm, threads: int) -> dict[tuple[int, i
 
 def _confirmed(
     views: np.ndarray, among: np.ndarray, queries: np.ndarray, confirm: Confirm, threads: int
-) -> dict[tuple[int, int], float]:
+) -> Links:
     others, distances = nearest(views, among, queries, threads)
 
     def confirm_part(start: int) -> list[Link]:
         part = slice(start, start + QUERIES_AT_ONCE)
         return list(confirm(queries[part], others[part], distances[part]))
 
-    found: dict[tuple[int, int], float] = {}
+    found: Links = {}
     starts = range(0, len(queries), QUERIES_AT_ONCE)
     for part in mapped(confirm_part, starts, threads, "batches of possible twins"):
         for a, b, match in part:

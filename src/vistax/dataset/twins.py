@@ -5,23 +5,18 @@ in which they come. docs/duplicates.md describes the method.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from vistax.arrays import Rows
-from vistax.dataset.alignment import SIGNATURE_NORM, align, signatures
-from vistax.dataset.comparison import crop_match, is_blank, whole_match
-from vistax.dataset.linking import Link, link
+from vistax.arrays import ChosenRows, Rows
+from vistax.dataset.alignment import signatures
+from vistax.dataset.comparison import is_blank
+from vistax.dataset.linking import Link, Links, link
+from vistax.dataset.picture_pairs import PictureSearch
 from vistax.seeds import generator
 
-# The default `min_match`. Shrinking and hard compression cost a grainy picture much of its match,
-# which can be forgiven where two pictures agree without any fitting.
-WHOLE_MATCH, CROP_MATCH = 0.65, 0.8
-# The cosine of two signatures, below which their pictures are not compared.
-WHOLE_LIKENESS, CROP_LIKENESS = 0.9, 0.7
-CROPS_TRIED = 2  # for each picture in a round
 SKETCH_LENGTH = 64  # longer vectors are searched by a random projection of this length
 MAX_TOLERANCE = 1e-3  # in standard deviations, between vectors that are as good as equal
 BYTES_AT_ONCE = 2**20
@@ -35,9 +30,16 @@ class Twins(NamedTuple):
     blank: np.ndarray  # (images,) True for those with nothing to compare, which are in no pair
 
 
-def among_pictures(fingerprints: Rows, min_match: float | None = None, threads: int = 1) -> Twins:
-    """From (images, *SHAPE) fingerprints. A match is the correlation of their fine detail."""
-    min_whole, min_crop = (WHOLE_MATCH, CROP_MATCH) if min_match is None else (min_match,) * 2
+def among_pictures(
+    fingerprints: Rows,
+    min_match: float | None = None,
+    threads: int = 1,
+    categories: Sequence[str] | None = None,
+) -> Twins:
+    """From (images, *SHAPE) fingerprints. A match is the correlation of their fine detail.
+
+    Given each image's category, a symbol is not paired with a turned one of another category.
+    """
     blank = np.array([is_blank(each) for block in _blocks(fingerprints) for each in block], bool)
     distinct, equal_pairs = _distinct(fingerprints, blank)
     if len(distinct) < 2:
@@ -45,26 +47,14 @@ def among_pictures(fingerprints: Rows, min_match: float | None = None, threads: 
     views = np.empty((len(distinct), *signatures(fingerprints[:1]).shape[1:]), np.int8)
     for places, block in _blocks_of(fingerprints, distinct):
         views[places] = signatures(block)
-
-    def confirm(queries: np.ndarray, others: np.ndarray, distances: np.ndarray) -> Iterator[Link]:
-        likeness = 1 - distances / (2 * SIGNATURE_NORM**2)
-        pictures = fingerprints[distinct[queries]]
-        close = np.flatnonzero(likeness[:, 0] >= WHOLE_LIKENESS)
-        for k, other in zip(close, fingerprints[distinct[others[close, 0]]], strict=True):
-            if (match := whole_match(pictures[k], other, likeness[k, 0])) >= min_whole:
-                yield queries[k], others[k, 0], match
-                likeness[k][others[k] == others[k, 0]] = -1
-        for _ in range(CROPS_TRIED):
-            tried = np.flatnonzero(likeness.max(axis=1) >= CROP_LIKENESS)
-            view = likeness[tried].argmax(axis=1)
-            chosen = others[tried, view]
-            likeness[tried] = np.where(others[tried] == chosen[:, None], -1, likeness[tried])
-            copies = fingerprints[distinct[chosen]]
-            for k, scale, shift in zip(*align(pictures[tried], copies, view), strict=True):
-                if (match := crop_match(pictures[tried[k]], copies[k], scale, shift)) >= min_crop:
-                    yield queries[tried[k]], chosen[k], match
-
-    return _collect(link(views, confirm, threads), distinct, equal_pairs, blank)
+    labels = np.zeros(len(blank), int)
+    if categories is not None:
+        number_of = {name: number for number, name in enumerate(sorted(set(categories)))}
+        labels[:] = [number_of[name] for name in categories]
+        # Equal pictures are searched as one, whose label must not depend on which came first.
+        np.minimum.at(labels, equal_pairs[:, 0], labels[equal_pairs[:, 1]])
+    search = PictureSearch(ChosenRows(fingerprints, distinct), views, labels[distinct], min_match)
+    return _collect(search.links(threads), distinct, equal_pairs, blank)
 
 
 def among_vectors(vectors: np.ndarray, min_match: float | None = None, threads: int = 1) -> Twins:
@@ -108,7 +98,8 @@ def among_vectors(vectors: np.ndarray, min_match: float | None = None, threads: 
             if min_match is None or match >= min_match - 1e-9:
                 yield query, other, match
 
-    return _collect(link(sketches[:, None], confirm, threads), distinct, equal_pairs, blank)
+    links = link(sketches[:, None], confirm, threads, np.ones(len(distinct), int))
+    return _collect(links, distinct, equal_pairs, blank)
 
 
 def group_numbers(count: int, pairs: np.ndarray) -> np.ndarray:
@@ -152,7 +143,7 @@ def _distinct(rows: Rows, blank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _collect(
-    links: dict[tuple[int, int], float],
+    links: Links,
     distinct: np.ndarray,
     equal_pairs: np.ndarray,
     blank: np.ndarray,

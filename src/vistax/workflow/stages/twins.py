@@ -25,4 +25,5 @@ def screened_twins(job: Job) -> tuple[Screened, Twins]:
     pairs = zip(screened.rows, rows, strict=True)
     stays = [not after["reason"] for before, after in pairs if not before["reason"]]
     fingerprints = ChosenRows(RowFiles(*job.input.fingerprints), np.flatnonzero(stays))
-    return screened, among_pictures(fingerprints, min_match, job.threads)
+    categories = [row["category"] for row in rows if not row["reason"]]
+    return screened, among_pictures(fingerprints, min_match, job.threads, categories)
