@@ -56,6 +56,7 @@ def test_exclusions_and_limits(folder, monkeypatch):
 def test_a_replaced_file_changes_the_digest_though_it_is_older(folder):
     before = look_at(str(folder), Settings())
     assert look_at(str(folder), Settings()) == before
+    (folder / "a.jpg").write_bytes(b"other")
     os.utime(folder / "a.jpg", (1e9, 1e9))
     assert look_at(str(folder), Settings()).digest != before.digest
 
