@@ -156,6 +156,7 @@ def test_the_settings_of_an_earlier_release_are_taken_from_its_logs(home):
     Task("model", {}, {}, {}, {"model": str(MODEL)}, str(home / "photos"), []).record("")
     config = {"images": "photos", "group_column": "patient", "features": "vlad", "seed": 0}
     config |= {"ntrain": ["all"], "ntest": None, "shards": 1, "corrections": "corrections.tsv"}
+    config |= {"normalise": True}  # the default of that release
     Path("logs").mkdir()
     Path("logs/snakemake.log").touch()
     line = f"2027-01-01 11:14:43,249 report_page on 1 threads, with { ({'config': config}) }\n"

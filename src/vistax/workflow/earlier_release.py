@@ -12,6 +12,9 @@ from vistax.settings.model import Settings
 from vistax.workflow.handover import CORRECTIONS
 from vistax.workflow.stages.provenance import read_record
 
+# The defaults that have changed since. A log holds them like any value, but no user chose them.
+FORMER_DEFAULTS = {"normalise": True}
+
 
 def logged_settings(directory: Path) -> dict[str, Any]:
     record = read_record(directory / "results/model.vistax")
@@ -34,6 +37,7 @@ def logged_settings(directory: Path) -> dict[str, Any]:
         "given_tree": logged.get("category_level") == "deepest"
         and ".snakemake" in str(logged.get("given_tree")),
     }
+    filled |= {key: logged.get(key) == value for key, value in FORMER_DEFAULTS.items()}
     return {k: v for k, v in logged.items() if k in Settings.model_fields and not filled.get(k)}
 
 
