@@ -35,7 +35,7 @@ def remembered(directory: str | Path) -> Values:
     if (folder / SETTINGS_FILE).exists() or last_training(folder):
         return in_standard_form(read_settings_file(folder / SETTINGS_FILE), folder / SETTINGS_FILE)
     configured = defaults() | in_standard_form(read_settings_file(folder / CONFIG), folder / CONFIG)
-    logged = logged_settings(folder)
+    logged = in_standard_form(logged_settings(folder), folder / "logs")
     return {k: value for k, value in logged.items() if value != configured[k] or k == "features"}
 
 
