@@ -104,7 +104,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             stored |= {"features": "precomputed", "classes": classes.tolist()}
             self._adopt(fitted.saved(stored, scaling, {}))
         self.classes_, self.options_ = classes, fitted.searches.options
-        self._training_marks = marks_of(vectors[:: len(vectors) // MARKED + 1])
+        sample = vectors[:: len(vectors) // MARKED + 1]
+        self._training_marks: np.ndarray | None = marks_of(sample)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
