@@ -4,17 +4,24 @@ from pathlib import Path
 
 from snakemake.utils import min_version
 
-from vistax.workflow import inputs, uses
 from vistax.workflow.bundle import ROOT, launcher
-from vistax.workflow.cluster_fixes import mend_cluster_plugins
-from vistax.workflow.jobs import analyses, clutter, comparison, duplicates, experiments, features
-from vistax.workflow.jobs import model as modelling, report as reporting, review, taxonomy
-from vistax.workflow.paths import FIT, RUN, TEST, TRAIN, TREE, WILDCARDS, log_of
-from vistax.workflow.plan import one_line_errors
-from vistax.workflow.postponed import make_plan
-from vistax.workflow.resources import Needs
-from vistax.workflow.snakemake_internals import add_remembered_settings, keep_model_in_place
-from vistax.workflow.snakemake_internals import fit_to_machine, rerun_by_provenance, typed_in
+from vistax.workflow.compat.cluster_fixes import mend_cluster_plugins
+from vistax.workflow.compat.snakemake_internals import add_remembered_settings, keep_model_in_place
+from vistax.workflow.compat.snakemake_internals import fit_to_machine, rerun_by_provenance, typed_in
+from vistax.workflow.plan import inputs, uses
+from vistax.workflow.plan.jobs import (
+    analyses,
+    clutter,
+    comparison,
+    duplicates,
+    experiments,
+    features,
+)
+from vistax.workflow.plan.jobs import model as modelling, report as reporting, review, taxonomy
+from vistax.workflow.plan.paths import FIT, RUN, TEST, TRAIN, TREE, WILDCARDS, log_of
+from vistax.workflow.plan.plan import one_line_errors
+from vistax.workflow.plan.postponed import make_plan
+from vistax.workflow.plan.resources import Needs
 
 min_version("9.25")
 

@@ -20,8 +20,8 @@ from vistax.audit.categories import SAME
 from vistax.audit.findings import MIN_SUSPECT, Findings, audit
 from vistax.classify.held_out import held_out_scores
 from vistax.classify.training_set import OnBasis
-from vistax.dataset.draws import random_ranks
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.draws import random_ranks
+from vistax.collection.dataset.labelled import Dataset
 from vistax.tables import read_table
 
 SEEDS = (101, 102)

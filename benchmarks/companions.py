@@ -10,8 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 from vistax.classify import adaboost
 from vistax.classify.metrics import accuracy
 from vistax.classify.stumps import passed
-from vistax.dataset.labelled import Dataset
-from vistax.features import fragments, miniature
+from vistax.collection.dataset.labelled import Dataset
+from vistax.features.baselines import fragments, miniature
 from vistax.settings.check import check_settings
 from vistax.tables import read_frame
 

@@ -6,16 +6,16 @@ from opencv_sift import DEFAULTS, GRID, keypoints, opencv_descriptors
 
 from vistax.classify.metrics import accuracy
 from vistax.classify.svm import Svm
-from vistax.dataset.draws import random_ranks
-from vistax.features.pyramid import pyramid_histogram
-from vistax.features.sift import descriptors, pool_gradients
-from vistax.features.vocabulary import (
+from vistax.collection.dataset.draws import random_ranks
+from vistax.collection.decoding.decode import read_picture
+from vistax.features.visual_words.pyramid import pyramid_histogram
+from vistax.features.visual_words.sift import descriptors, pool_gradients
+from vistax.features.visual_words.vocabulary import (
     SAMPLES_PER_WORD,
     learn_words,
     nearest_words,
     sample_descriptors,
 )
-from vistax.images.decode import read_picture
 from vistax.match.intersection import match
 
 EACH, NTRAIN, SPLITS = 15, 10, 10

@@ -6,10 +6,10 @@ from harness import mean_and_range, print_table, started
 
 from vistax.arrays import map_rows
 from vistax.classify.training_set import OnMatch
-from vistax.dataset.labelled import Dataset
-from vistax.experiments.sweep import sweep_rows
+from vistax.collection.dataset.labelled import Dataset
 from vistax.seeds import generator
 from vistax.settings.check import check_settings
+from vistax.studies.experiments.sweep import sweep_rows
 from vistax.tables import read_frame
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.agreement import triplet_agreement

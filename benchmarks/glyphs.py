@@ -15,8 +15,8 @@ from search_peers import HEADER, blas, product_codes, race
 from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
 from vistax.classify.training_set import make_engine
-from vistax.dataset.labelled import Dataset
-from vistax.features.vector_shards import ShardedVectors
+from vistax.collection.dataset.labelled import Dataset
+from vistax.features.storage.vector_shards import ShardedVectors
 from vistax.search.predictor import Predictor
 from vistax.tables import read_table
 from vistax.taxonomy.agreement import triplet_agreement

@@ -14,8 +14,8 @@ from statistics import mean
 
 from threadpoolctl import threadpool_limits
 
-from vistax.images.demo import draw_demo
-from vistax.images.survey import Selection, list_shard
+from vistax.collection.sources.demo import draw_demo
+from vistax.collection.survey import Selection, list_shard
 from vistax.workflow.bundle import ROOT
 
 TITLES = {"caltech101": "Caltech-101", "caltech256": "Caltech-256", "omniglot": "Omniglot"}

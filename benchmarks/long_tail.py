@@ -11,7 +11,7 @@ from uneven import long_tail
 
 from vistax.arrays import read_archive
 from vistax.classify.held_out import CANDIDATES, HeldOut
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.features.extract import extract
 from vistax.machine import cores
 from vistax.model.calibration import Calibration

@@ -7,7 +7,7 @@ import numpy as np
 from vistax.arrays import map_rows, read_archive
 from vistax.classify.model import Model
 from vistax.classify.training_set import kind_of
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.settings.model import Settings
 
 # Each case's collection, features, classifier and kernel.

@@ -15,7 +15,7 @@ from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
 from vistax.classify.training_set import make_engine
 from vistax.estimators import TaxonomyClassifier
-from vistax.features.scaling import scaled
+from vistax.features.own_vectors.scaling import scaled
 from vistax.indexes.cost import Tally
 from vistax.indexes.guided import Search
 

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from vistax.features.sift import Grid, grids
+from vistax.features.visual_words.sift import Grid, grids
 from vistax.settings.model import Settings
 
 DEFAULTS = Settings().model_dump()

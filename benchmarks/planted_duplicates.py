@@ -7,8 +7,8 @@ import numpy as np
 from harness import print_table, started, timed
 from PIL import Image
 
-from vistax.dataset.twins import among_pictures, group_numbers
-from vistax.images.fingerprints import SHAPE, fingerprint
+from vistax.collection.duplicates.fingerprints import SHAPE, fingerprint
+from vistax.collection.duplicates.twins import among_pictures, group_numbers
 
 COLLECTIONS = ("omniglot", "caltech101", "caltech256")
 FIELD_SETS = ("solar", "plankton", "groceries", "hands")

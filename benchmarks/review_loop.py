@@ -7,8 +7,8 @@ and is always right. So the figures say what the audit lets one find, not what a
 import numpy as np
 from harness import print_table, snakemake, started
 
-from vistax.dataset.decisions import COLUMNS
-from vistax.figures.review_questions import Audit, questions_from
+from vistax.collection.correcting.decisions import COLUMNS
+from vistax.pages.review.questions import Audit, questions_from
 from vistax.tables import read_table, write_table
 
 SHARES = (0.1,)  # of the training labels, each moved to a random other category

@@ -5,9 +5,9 @@ import runpy
 import numpy as np
 from harness import page_seconds, print_table, started, timed
 
-from vistax.dataset.corrections import Corrections, Screened
-from vistax.figures.review_page import write_review
-from vistax.figures.review_questions import Audit
+from vistax.collection.correcting.corrections import Corrections, Screened
+from vistax.pages.review.page import write_review
+from vistax.pages.review.questions import Audit
 from vistax.workflow.bundle import ROOT
 from vistax.workflow.handover import next_run
 

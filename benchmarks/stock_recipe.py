@@ -15,10 +15,10 @@ from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
 from vistax.classify.svm import Svm
 from vistax.classify.training_set import make_engine
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.features.methods import FEATURES
-from vistax.features.pyramid import pyramid_histogram
-from vistax.features.vocabulary import ITERATIONS, SAMPLES_PER_WORD, sample_descriptors
+from vistax.features.visual_words.pyramid import pyramid_histogram
+from vistax.features.visual_words.vocabulary import ITERATIONS, SAMPLES_PER_WORD, sample_descriptors
 from vistax.match.intersection import match
 from vistax.tables import read_table
 

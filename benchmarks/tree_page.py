@@ -7,8 +7,8 @@ import numpy as np
 from harness import page_seconds, print_table, started, timed
 from scipy import sparse
 
-from vistax.figures.dendrogram import draw_tree
-from vistax.figures.tree_page import leaf_pictures, write_page
+from vistax.pages.tree.page import leaf_pictures, write_page
+from vistax.plots.dendrogram import draw_tree
 from vistax.taxonomy.naming import named
 from vistax.taxonomy.tree import Tree
 from vistax.workflow.bundle import ROOT

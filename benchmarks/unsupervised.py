@@ -11,13 +11,13 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.metrics import adjusted_rand_score
 
 from vistax.arrays import read_archive
+from vistax.studies.unsupervised.agreement import agreement
+from vistax.studies.unsupervised.chain import halves, run_chain
+from vistax.studies.unsupervised.fitted import word_counts
+from vistax.studies.unsupervised.outcomes import best
+from vistax.studies.unsupervised.sampler import Sampler
+from vistax.studies.unsupervised.state import make_state
 from vistax.tables import read_table, write_table
-from vistax.unsupervised.agreement import agreement
-from vistax.unsupervised.chain import halves, run_chain
-from vistax.unsupervised.fitted import word_counts
-from vistax.unsupervised.outcomes import best
-from vistax.unsupervised.sampler import Sampler
-from vistax.unsupervised.state import make_state
 from vistax.workflow.bundle import ROOT
 
 sys.path.append(str(ROOT / "tests"))

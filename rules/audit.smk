@@ -1,7 +1,7 @@
 # In: held-out scores of every image.
 # Out: results/audit/: wrong labels, categories that are the same, outliers and misfiled twins.
 
-from vistax.workflow.jobs import audit as auditing
+from vistax.workflow.plan.jobs import audit as auditing
 
 
 # Judge every label, and every pair of categories that are mixed up.

@@ -2,7 +2,7 @@
 # Out: the tables of the curves and sweeps, from which the rule `figure` draws.
 
 
-from vistax.experiments.stage_settings import CountSettings
+from vistax.studies.experiments.stage_settings import CountSettings
 
 
 include: "interest.smk"

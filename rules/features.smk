@@ -1,7 +1,7 @@
 # In: the screened images and the splits.
 # Out: descriptors (dense SIFT by default), a vocabulary, and one vector for each image.
 
-from vistax.workflow.paths import COMBINED, SINGLE
+from vistax.workflow.plan.paths import COMBINED, SINGLE
 
 
 # Download a pretrained network into the Hugging Face cache, and note its revision.

@@ -1,7 +1,7 @@
 # In: the images of one object and of the background. No other category is needed.
 # Out: fragments against wavelets as their number grows, and the fragments that were chosen.
 
-from vistax.analyses.stage_settings import StudySettings
+from vistax.studies.analyses.stage_settings import StudySettings
 
 
 # List the usable images of the object and the background.

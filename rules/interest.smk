@@ -1,7 +1,7 @@
 # In: the clutter category, which the main job leaves out, and that job's training data.
 # Out: the clutter's vectors, the two-class detector, and three detectors' ROC curves.
 
-from vistax.experiments.gate import GateSettings
+from vistax.model.gate import GateSettings
 
 
 # Decode and hash the clutter, if there is any.

@@ -1,13 +1,13 @@
 # In: images, with or without labels.
 # Out: under results/unsupervised/, a taxonomy of the images themselves (TAX), and how well it fits.
 
-from vistax.workflow.jobs.unlabelled import CHAIN, PLOTS, Unlabelled
-from vistax.unsupervised.stage_settings import (
+from vistax.studies.unsupervised.stage_settings import (
     ChainSettings,
     DetectionSettings,
     IntakeSettings,
     WordSettings,
 )
+from vistax.workflow.plan.jobs.unlabelled import CHAIN, PLOTS, Unlabelled
 
 unlabelled = Unlabelled(plan, workflow.is_main_process)
 

@@ -2,8 +2,8 @@
 
 from scipy import sparse
 
-from vistax.workflow.stages.evidence import evidence
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.evidence import evidence
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

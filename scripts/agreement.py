@@ -4,7 +4,7 @@ from vistax.tables import write_table
 from vistax.taxonomy.agreement import triplet_agreement
 from vistax.taxonomy.given import read_groups
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

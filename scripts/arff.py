@@ -1,9 +1,9 @@
 """Write vectors as ARFF."""
 
-from vistax.analyses.arff import write_arff
 from vistax.arrays import map_rows
-from vistax.dataset.labelled import Dataset
-from vistax.workflow.stages.job import Job
+from vistax.collection.dataset.labelled import Dataset
+from vistax.studies.analyses.arff import write_arff
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -3,8 +3,8 @@
 from vistax.audit import categories, twins
 from vistax.audit.findings import LABEL_COLUMNS, OUTLIER_COLUMNS, audit
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages import fitted, loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import fitted, loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

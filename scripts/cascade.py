@@ -9,8 +9,8 @@ from vistax.cascade.levels import Level
 from vistax.classify.training_set import kind_of
 from vistax.tables import write_table
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

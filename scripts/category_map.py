@@ -2,15 +2,15 @@
 
 from scipy import sparse
 
-from vistax.analyses.category_map import embed
-from vistax.figures.branches import branch_colours
-from vistax.figures.palette import COLOURS
+from vistax.plots.branches import branch_colours
+from vistax.plots.palette import COLOURS
+from vistax.studies.analyses.category_map import embed
 from vistax.tables import write_table
 from vistax.taxonomy.distances import to_distances
 from vistax.taxonomy.newick import read_newick
 from vistax.taxonomy.subset import numbers_of
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Average the ROC curves over the splits."""
 
-from vistax.analyses.roc import auc_table, curve_table
 from vistax.arrays import read_archive
+from vistax.studies.analyses.roc import auc_table, curve_table
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vistax.experiments.clutter import usable_clutter
+from vistax.model.clutter import usable_clutter
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -4,7 +4,7 @@ from vistax.arrays import RowFiles, write_rows
 from vistax.classify.model import batches
 from vistax.features.combination import join_vectors
 from vistax.features.methods import combination_of
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

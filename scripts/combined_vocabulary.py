@@ -3,7 +3,7 @@
 from vistax.arrays import read_archive, write_archive
 from vistax.features.combination import join_vocabularies
 from vistax.features.methods import members
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.tables import write_table
 from vistax.taxonomy.pairs import (
     COUNTED_COLUMNS,
@@ -11,8 +11,8 @@ from vistax.taxonomy.pairs import (
     most_confused_in_trials,
 )
 from vistax.taxonomy.subset import numbers_of
-from vistax.workflow.stages import evidence
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import evidence
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

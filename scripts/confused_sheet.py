@@ -1,8 +1,8 @@
 """Draw the most confused pairs."""
 
-from vistax.figures.confused_pairs import draw_pairs
+from vistax.plots.confused_pairs import draw_pairs
 from vistax.tables import read_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

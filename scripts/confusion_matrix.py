@@ -5,8 +5,8 @@ from scipy import sparse
 from vistax.tables import write_table
 from vistax.taxonomy.newick import read_newick
 from vistax.taxonomy.ordering import ordered_confusion
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from vistax.arrays import write_archive
 from vistax.taxonomy.confusion import run_trial
-from vistax.workflow.stages import relearning
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import relearning
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Draw the demo set. It is the same whatever the seed, as a real collection is."""
 
-from vistax.images.demo import draw_demo
-from vistax.workflow.stages.job import Job
+from vistax.collection.sources.demo import draw_demo
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

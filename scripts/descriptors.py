@@ -6,10 +6,10 @@ from vistax.encoders.hub import read_fetched
 from vistax.features.methods import Description, single
 from vistax.features.pictures import all_readable
 from vistax.features.pixel_scale import read_scale
-from vistax.features.reuse import write_shard_reusing
-from vistax.features.shards import write_shard
+from vistax.features.storage.reuse import write_shard_reusing
+from vistax.features.storage.shards import write_shard
 from vistax.tables import read_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -4,11 +4,11 @@ import numpy as np
 
 from vistax.arrays import read_archive
 from vistax.classify.gate import Gate
-from vistax.experiments.interest import compare_detectors
+from vistax.studies.experiments.interest import compare_detectors
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.clutter import training_and_test_clutter
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.clutter import training_and_test_clutter
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

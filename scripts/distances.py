@@ -4,8 +4,8 @@ from scipy import sparse
 
 from vistax.taxonomy.distances import to_distances, write_phylip
 from vistax.taxonomy.subset import numbers_of
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Fetch a published set."""
 
-from vistax.images.download import fetch
-from vistax.workflow.stages.job import Job
+from vistax.collection.sources.download import fetch
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

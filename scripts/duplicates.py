@@ -1,9 +1,9 @@
 """Find the near-duplicates, among pictures or else among vectors."""
 
-from vistax.experiments import duplicates
+from vistax.audit import duplicates
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
-from vistax.workflow.stages.twins import screened_twins
+from vistax.workflow.run.job import Job
+from vistax.workflow.run.twins import screened_twins
 
 
 def main(job: Job) -> None:

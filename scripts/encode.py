@@ -2,10 +2,10 @@
 
 from vistax.arrays import read_archive
 from vistax.features.methods import single
-from vistax.features.shards import Shard, write_shard
-from vistax.features.vector_shards import packed
+from vistax.features.storage.shards import Shard, write_shard
+from vistax.features.storage.vector_shards import packed
 from vistax.progress import mapped
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Save every image's vector with its name and label."""
 
 from vistax.arrays import map_rows
-from vistax.features.exported import write_vectors
+from vistax.features.own_vectors.exported import write_vectors
 from vistax.tables import read_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Put each feature's costs beside its accuracies."""
 
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

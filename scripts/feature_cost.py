@@ -5,7 +5,7 @@ from pathlib import Path
 from vistax.arrays import map_rows, read_archive
 from vistax.features.timing import milliseconds_per_image
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from vistax.encoders.hub import fetch
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

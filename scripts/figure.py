@@ -2,8 +2,8 @@
 
 from pkgutil import resolve_name
 
-from vistax.figures.style import paper_style, save
-from vistax.workflow.stages.job import Job
+from vistax.plots.style import paper_style, save
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Train the flat classifier."""
 
 from vistax.arrays import write_archive
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -3,8 +3,8 @@
 from vistax.classify.flat import Flat
 from vistax.classify.metrics import accuracy
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

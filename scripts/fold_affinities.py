@@ -3,8 +3,8 @@
 from vistax.arrays import read_archive, write_archive
 from vistax.classify.held_out import HeldOut
 from vistax.model.fold_trees import fold_affinities, half_affinities
-from vistax.workflow.stages import relearning
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import relearning
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,11 +1,11 @@
 """List the usable images of the object and the background."""
 
-from vistax.analyses.object_and_background import list_pair
-from vistax.dataset.grouping import COLUMNS, usable_images
-from vistax.dataset.twins import among_pictures
-from vistax.images.screening import screen
+from vistax.collection.duplicates.grouping import COLUMNS, usable_images
+from vistax.collection.duplicates.twins import among_pictures
+from vistax.collection.screening import screen
+from vistax.studies.analyses.object_and_background import list_pair
 from vistax.tables import write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from vistax.analyses.fragment_study import compare, divide, fragment_table
-from vistax.features.miniature import describe
+from vistax.features.baselines.miniature import describe
 from vistax.features.pictures import all_readable
+from vistax.studies.analyses.fragment_study import compare, divide, fragment_table
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Train the two-class interest detector."""
 
 from vistax.arrays import write_archive
-from vistax.experiments.gate import fit_gate
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.clutter import training_and_test_clutter
-from vistax.workflow.stages.job import Job
+from vistax.model.gate import fit_gate
+from vistax.workflow.run import loading
+from vistax.workflow.run.clutter import training_and_test_clutter
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

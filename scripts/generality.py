@@ -2,10 +2,10 @@
 
 from scipy import sparse
 
-from vistax.experiments.accuracies import generality, tested_look_alikes
+from vistax.studies.experiments.accuracies import generality, tested_look_alikes
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

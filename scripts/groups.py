@@ -5,8 +5,8 @@ from scipy import sparse
 from vistax.taxonomy.learning import group_categories
 from vistax.taxonomy.methods import build_tree
 from vistax.taxonomy.newick import write_newick
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

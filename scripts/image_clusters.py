@@ -1,9 +1,9 @@
 """Cluster the training images by their matches."""
 
-from vistax.analyses.clusters import cluster_table, makeup_table
 from vistax.arrays import map_rows
+from vistax.studies.analyses.clusters import cluster_table, makeup_table
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

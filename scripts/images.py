@@ -2,13 +2,13 @@
 
 import logging
 
-from vistax.dataset.grouping import COLUMNS, twins_under_two_labels, usable_images
-from vistax.dataset.splits import drop_small
-from vistax.features.exported import with_recorded_roles
+from vistax.collection.dataset.splits import drop_small
+from vistax.collection.duplicates.grouping import COLUMNS, twins_under_two_labels, usable_images
+from vistax.features.own_vectors.exported import with_recorded_roles
 from vistax.tables import write_table
-from vistax.workflow.stages import correcting
-from vistax.workflow.stages.job import Job
-from vistax.workflow.stages.twins import screened_twins
+from vistax.workflow.run import correcting
+from vistax.workflow.run.job import Job
+from vistax.workflow.run.twins import screened_twins
 
 
 def main(job: Job) -> None:

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from vistax.experiments.interest_tables import example_rows, rate_rows, roc_rows
+from vistax.studies.experiments.interest_tables import example_rows, rate_rows, roc_rows
 from vistax.tables import read_frame, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

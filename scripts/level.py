@@ -3,8 +3,8 @@
 from vistax.arrays import read_archive, write_archive
 from vistax.cascade.levels import Level, fit_level
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """List one shard of the user's vectors, as `screen` would a shard of images."""
 
-from vistax.features.vector_labels import list_rows, open_labelled
-from vistax.images.inventory import SCREENED
-from vistax.images.survey import Selection
+from vistax.collection.inventory import SCREENED
+from vistax.collection.survey import Selection
+from vistax.features.own_vectors.vector_labels import list_rows, open_labelled
 from vistax.tables import write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,7 +2,7 @@
 
 from vistax.arrays import map_rows, write_rows
 from vistax.match.blocks import join
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

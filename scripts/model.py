@@ -9,8 +9,8 @@ from vistax.model.file import ModelSettings, write_model
 from vistax.slices import slice_of
 from vistax.taxonomy.naming import named
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages import fitted, loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import fitted, loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

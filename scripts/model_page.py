@@ -5,10 +5,10 @@ from scipy import sparse
 
 from vistax.arrays import read_archive
 from vistax.classify.held_out import HeldOut
-from vistax.dataset.labelled import Dataset
-from vistax.figures.tree_page import leaf_pictures, typical_first, write_page
+from vistax.collection.dataset.labelled import Dataset
+from vistax.pages.tree.page import leaf_pictures, typical_first, write_page
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Measure the saved model on test images, or else by the held-out scores of its training images."""
 
-from vistax.search.evaluation import PREDICTION_COLUMNS, RELIABILITY_COLUMNS
+from vistax.evaluation.accuracy import PREDICTION_COLUMNS, RELIABILITY_COLUMNS
 from vistax.search.predictor import Predictor
 from vistax.tables import write_table
-from vistax.workflow.stages.evaluating import evaluator
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.evaluating import evaluator
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Measure one random draw of the categories at each size."""
 
-from vistax.experiments.category_count import draw_rows
+from vistax.studies.experiments.category_count import draw_rows
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

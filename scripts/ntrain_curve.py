@@ -1,9 +1,9 @@
 """Stack the flat accuracies, with any published ones beside them."""
 
-from vistax.experiments.accuracies import with_largest_category, with_published
+from vistax.studies.experiments.accuracies import with_largest_category, with_published
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

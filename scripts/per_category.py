@@ -1,8 +1,8 @@
 """Rank the categories by their recall."""
 
-from vistax.experiments.accuracies import per_category
+from vistax.studies.experiments.accuracies import per_category
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -4,9 +4,9 @@ import json
 import logging
 from pathlib import Path
 
-from vistax.images.shared_scale import shared_scale
+from vistax.collection.decoding.shared_scale import shared_scale
 from vistax.tables import read_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

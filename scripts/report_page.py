@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from vistax.experiments.advice.run import Decided, Run
-from vistax.figures.report_page import Report, write_report
+from vistax.pages.report.advice.run import Decided, Run
+from vistax.pages.report.page import Report, write_report
 from vistax.settings.model import Settings
-from vistax.workflow.stages.correcting import read_screened
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.correcting import read_screened
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,12 +1,12 @@
 """Write the review page."""
 
-from vistax.figures.review_page import write_review
-from vistax.figures.review_questions import Audit
+from vistax.pages.review.page import write_review
+from vistax.pages.review.questions import Audit
 from vistax.tables import read_table
-from vistax.workflow.applied_tables import usual_name
 from vistax.workflow.handover import next_run
-from vistax.workflow.stages.correcting import read_screened, table_history
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.applied_tables import usual_name
+from vistax.workflow.run.correcting import read_screened, table_history
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

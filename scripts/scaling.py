@@ -3,11 +3,11 @@
 import numpy as np
 
 from vistax.arrays import write_archive
-from vistax.dataset.labelled import Dataset
-from vistax.features.precomputed import learn
-from vistax.features.shards import Shards
+from vistax.collection.dataset.labelled import Dataset
+from vistax.features.own_vectors.precomputed import learn
+from vistax.features.storage.shards import Shards
 from vistax.model.scaling_choice import choose_scaling
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from vistax.images.inventory import SCREENED
-from vistax.images.screening import screen
-from vistax.images.survey import Selection, list_shard, read_listing
+from vistax.collection.inventory import SCREENED
+from vistax.collection.screening import screen
+from vistax.collection.survey import Selection, list_shard, read_listing
 from vistax.tables import write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from vistax.experiments.clutter import list_clutter
-from vistax.images.inventory import SCREENED
-from vistax.images.screening import screen
+from vistax.collection.inventory import SCREENED
+from vistax.collection.screening import screen
+from vistax.model.clutter import list_clutter
 from vistax.tables import write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from vistax.arrays import write_archive
 from vistax.indexes.tuning import tune
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Put the searches and the cascade in one table."""
 
-from vistax.search.curve import COLUMNS, cascade_rows
+from vistax.evaluation.search_curve import COLUMNS, cascade_rows
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,11 +2,11 @@
 
 from vistax.arrays import read_archive
 from vistax.classify.flat import Flat
+from vistax.evaluation.search_curve import COLUMNS, search_curve
 from vistax.indexes.options import SearchOptions
-from vistax.search.curve import COLUMNS, search_curve
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

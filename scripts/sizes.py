@@ -9,8 +9,8 @@ from vistax.features.pictures import all_readable
 from vistax.model.familiarity import empty_pictures
 from vistax.model.size_tuning import tune_sizes
 from vistax.model.sizes import SIDES
-from vistax.workflow.stages import fitted, loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import fitted, loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,12 +1,12 @@
 """Measure the accuracy and the speed of each of the saved model's settings."""
 
+from vistax.evaluation.speed import images_per_second
 from vistax.model.file import read_model
 from vistax.search.predictor import Predictor
-from vistax.search.speed import images_per_second
 from vistax.seeds import generator
 from vistax.tables import write_table
-from vistax.workflow.stages.evaluating import evaluator
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.evaluating import evaluator
+from vistax.workflow.run.job import Job
 
 TIMED_IMAGES = 96
 

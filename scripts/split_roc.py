@@ -1,10 +1,10 @@
 """Find each category's ROC curve in one split."""
 
-from vistax.analyses.roc import curves, detection_scores
 from vistax.arrays import write_archive
 from vistax.classify.methods import CLASSIFIERS
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.studies.analyses.roc import curves, detection_scores
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,7 +1,7 @@
 """Stack the jobs' tables into one."""
 
 from vistax.tables import stack_tables
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

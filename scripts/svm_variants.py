@@ -1,10 +1,10 @@
 """Train and time each kind of SVM."""
 
 from vistax.arrays import map_rows
-from vistax.experiments.tradeoffs import tradeoff_rows
+from vistax.studies.experiments.tradeoffs import tradeoff_rows
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

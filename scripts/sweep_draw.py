@@ -1,9 +1,9 @@
 """Sweep the trials' settings once."""
 
-from vistax.experiments.sweep import sweep_rows
+from vistax.studies.experiments.sweep import sweep_rows
 from vistax.tables import write_table
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

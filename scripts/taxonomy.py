@@ -8,8 +8,8 @@ from vistax.taxonomy.newick import read_newick, write_newick
 from vistax.taxonomy.subset import numbers_of
 from vistax.taxonomy.support import with_support
 from vistax.taxonomy.tree import Tree
-from vistax.workflow.stages.evidence import evidence
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.evidence import evidence
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:
@@ -27,5 +27,5 @@ def main(job: Job) -> None:
         tree = grown(job.wildcards["method"], sparse.load_npz(job.input.affinity))
     count = job.settings["replicates"]
     rounds = tracked(range(count), count, "trees for support")
-    replicates = (grown(job.settings["judge"], found.affinity(rng)) for _ in rounds)
+    replicates = (grown(job.settings["support_method"], found.affinity(rng)) for _ in rounds)
     write_newick(with_support(tree, replicates), job.output["tree"])

@@ -2,11 +2,11 @@
 
 from scipy import sparse
 
-from vistax.figures.dendrogram import draw_tree
+from vistax.plots.dendrogram import draw_tree
 from vistax.taxonomy.newick import read_newick
 from vistax.taxonomy.subset import matrix_for
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -3,7 +3,7 @@
 from vistax.arrays import map_rows, write_rows
 from vistax.match.blocks import cross_strips
 from vistax.match.methods import match_function
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

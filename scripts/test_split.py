@@ -2,9 +2,9 @@
 
 import logging
 
-from vistax.dataset.splits import Split, remarks_on_test
+from vistax.collection.dataset.splits import Split, remarks_on_test
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Choose a split's training images."""
 
-from vistax.dataset.splits import TRAINING_COLUMNS, Split, every_image
+from vistax.collection.dataset.splits import TRAINING_COLUMNS, Split, every_image
 from vistax.tables import read_table, write_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,12 +2,12 @@
 
 from scipy import sparse
 
-from vistax.analyses.tree_scores import tree_scores
+from vistax.studies.analyses.tree_scores import tree_scores
 from vistax.tables import write_table
 from vistax.taxonomy.distances import to_distances
 from vistax.taxonomy.newick import read_newick
-from vistax.workflow.stages import loading
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run import loading
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Compare each level of the taxonomy with the labels, on the images that have one."""
 
+from vistax.studies.unsupervised.agreement import agreement_by_level
+from vistax.studies.unsupervised.listing import require_labels
 from vistax.tables import read_table, write_table
-from vistax.unsupervised.agreement import agreement_by_level
-from vistax.unsupervised.listing import require_labels
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

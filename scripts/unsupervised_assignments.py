@@ -2,9 +2,9 @@
 
 from vistax.arrays import read_archive
 from vistax.progress import mapped
+from vistax.studies.unsupervised.model import read_model
 from vistax.tables import read_table, write_table
-from vistax.unsupervised.model import read_model
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,11 +1,11 @@
 """Run one chain of the Gibbs sampler."""
 
 from vistax.arrays import read_archive
+from vistax.studies.unsupervised.chain import prior_from, run_chain
+from vistax.studies.unsupervised.listing import files_of
+from vistax.studies.unsupervised.outcomes import write_outcome
 from vistax.tables import read_table
-from vistax.unsupervised.chain import prior_from, run_chain
-from vistax.unsupervised.listing import files_of
-from vistax.unsupervised.outcomes import write_outcome
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """List the pictures at any depth, and those that cannot be read."""
 
+from vistax.studies.unsupervised.intake import take_in
 from vistax.tables import write_table
-from vistax.unsupervised.intake import take_in
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """The description length at each number of levels."""
 
+from vistax.studies.unsupervised.outcomes import length_table, read_outcome
 from vistax.tables import write_table
-from vistax.unsupervised.outcomes import length_table, read_outcome
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

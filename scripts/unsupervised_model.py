@@ -1,10 +1,10 @@
 """Save the best chain's taxonomy, and every chain's likelihoods."""
 
 from vistax.arrays import read_archive
+from vistax.studies.unsupervised.model import Model, write_model
+from vistax.studies.unsupervised.outcomes import best, likelihood_table, read_outcome
 from vistax.tables import write_table
-from vistax.unsupervised.model import Model, write_model
-from vistax.unsupervised.outcomes import best, likelihood_table, read_outcome
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

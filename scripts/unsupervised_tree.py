@@ -1,9 +1,9 @@
 """List the nodes with their example images, and write the tree."""
 
+from vistax.studies.unsupervised.nodes import leaf_tree, node_table
 from vistax.tables import read_table, write_table
 from vistax.taxonomy.newick import write_newick
-from vistax.unsupervised.nodes import leaf_tree, node_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -2,10 +2,10 @@
 
 from vistax.arrays import write_archive
 from vistax.progress import mapped
+from vistax.studies.unsupervised.listing import files_of
+from vistax.studies.unsupervised.words import detect, learn_centres
 from vistax.tables import read_table
-from vistax.unsupervised.listing import files_of
-from vistax.unsupervised.words import detect, learn_centres
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -3,11 +3,11 @@
 from vistax.arrays import read_archive, write_rows
 from vistax.classify.model import batches
 from vistax.features.methods import single
-from vistax.features.shards import Shards
-from vistax.features.vector_shards import ShardedVectors
+from vistax.features.storage.shards import Shards
+from vistax.features.storage.vector_shards import ShardedVectors
 from vistax.progress import mapped
 from vistax.tables import read_table
-from vistax.workflow.stages.job import Job
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -1,12 +1,12 @@
 """Fit the features to the training images."""
 
 from vistax.arrays import write_archive
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.encoders.hub import read_fetched
 from vistax.features.methods import single
 from vistax.features.pixel_scale import read_scale, with_scale
-from vistax.features.shards import Shards
-from vistax.workflow.stages.job import Job
+from vistax.features.storage.shards import Shards
+from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 from workflows import FINISHED, FINISHED_TARGETS, snakemake
 
-from vistax.images.demo import draw_demo
-from vistax.images.demo_categories import CATEGORIES
+from vistax.collection.sources.demo import draw_demo
+from vistax.collection.sources.demo_categories import CATEGORIES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")

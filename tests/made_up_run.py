@@ -2,10 +2,10 @@
 
 from PIL import Image
 
-from vistax.experiments.advice.run import Decided, Run
-from vistax.figures.report_page import Report, write_report
-from vistax.images.inventory import SCREENED
-from vistax.search.evaluation import RELIABILITY_COLUMNS
+from vistax.collection.inventory import SCREENED
+from vistax.evaluation.accuracy import RELIABILITY_COLUMNS
+from vistax.pages.report.advice.run import Decided, Run
+from vistax.pages.report.page import Report, write_report
 from vistax.tables import write_table
 
 SETTINGS = {

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.taxonomy.upgma import from_distances
 
 SVM = {"svm_c": 10.0, "branch_c": 3.0, "train_fraction": 1.0, "strip": 1e-4}

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from vistax.unsupervised.state import Prior
+from vistax.studies.unsupervised.state import Prior
 
 
 def plant(rng, branches=(3, 2), images_per_leaf=20, detections=500, words=100):

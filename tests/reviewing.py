@@ -7,13 +7,13 @@ import pytest
 from browser import DESKTOP
 from PIL import Image
 
-from vistax.dataset.corrections import Corrections, Screened
-from vistax.dataset.decisions import read_decisions
-from vistax.figures.review_page import write_review
-from vistax.figures.review_questions import Audit
-from vistax.workflow.applied_tables import latest_save
+from vistax.collection.correcting.corrections import Corrections, Screened
+from vistax.collection.correcting.decisions import read_decisions
+from vistax.pages.review.page import write_review
+from vistax.pages.review.questions import Audit
 from vistax.workflow.handover import CORRECTIONS, next_run
-from vistax.workflow.stages.correcting import table_history
+from vistax.workflow.run.applied_tables import latest_save
+from vistax.workflow.run.correcting import table_history
 
 ENTER, RIGHT, DOWN = "\ue007", "\ue014", "\ue015"
 PETS = ("cat", "dog", "puppy")

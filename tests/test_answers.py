@@ -15,7 +15,7 @@ from vistax.classify.flat import Candidates
 from vistax.classify.held_out import CANDIDATES, HeldOut, held_out_scores
 from vistax.classify.methods import CLASSIFIERS
 from vistax.classify.training_set import kind_of
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.estimators import TaxonomyClassifier
 from vistax.model.probabilities import Softmax, fit_softmax
 from vistax.model.promise import Promise, answer_nodes

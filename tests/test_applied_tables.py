@@ -5,12 +5,12 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from vistax.dataset.corrections import NO_IMAGE, Corrections
-from vistax.dataset.decisions import Decision, DecisionTable
-from vistax.dataset.table_record import TableRecord
+from vistax.collection.correcting.corrections import NO_IMAGE, Corrections
+from vistax.collection.correcting.decisions import Decision, DecisionTable
+from vistax.collection.correcting.table_record import TableRecord
 from vistax.errors import UserError
-from vistax.workflow.applied_tables import KEPT, changes_applied, latest_save
-from vistax.workflow.stages.correcting import note_applied
+from vistax.workflow.run.applied_tables import KEPT, changes_applied, latest_save
+from vistax.workflow.run.correcting import note_applied
 
 USUAL, SECOND = "corrections.tsv", "corrections (1).tsv"
 

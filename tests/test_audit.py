@@ -14,7 +14,7 @@ from vistax.audit.findings import audit
 from vistax.audit.twins import twin_rows
 from vistax.classify.held_out import held_out_scores
 from vistax.classify.training_set import kind_of
-from vistax.images.inventory import settle
+from vistax.collection.inventory import settle
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.confusion import Trial, run_trial
 from vistax.taxonomy.pairs import most_confused_in_trials

@@ -8,10 +8,11 @@ from hypothesis.extra.numpy import arrays
 from scipy.ndimage import generic_filter
 from sklearn.cluster import KMeans
 
-from vistax.features import census, lda_sift
-from vistax.features.dominant_colour import signature
+from vistax.features.baselines import census
+from vistax.features.baselines.dominant_colour import signature
 from vistax.features.methods import LDA_BINS
 from vistax.features.transformer import ImageFeatures
+from vistax.features.visual_words import lda_sift
 
 pictures = arrays(np.uint8, st.tuples(st.integers(3, 7), st.integers(3, 7)))
 

@@ -1,7 +1,7 @@
 """Snakemake and its installed cluster plugins run one job, on shell scripts that stand for Slurm.
 
 Each fault is provoked without the fixes too. When such a test fails, the plugin has been mended:
-delete that fix from vistax.workflow.cluster_fixes, and raise the plugin's lowest version.
+delete that fix from vistax.workflow.compat.cluster_fixes, and raise the plugin's lowest version.
 """
 
 import os
@@ -17,7 +17,7 @@ from vistax.cli import main as cli
 
 SNAKEFILE = """
 import os
-from vistax.workflow.cluster_fixes import mend_cluster_plugins
+from vistax.workflow.compat.cluster_fixes import mend_cluster_plugins
 
 if "UNMENDED" not in os.environ:
     mend_cluster_plugins(os.environ["STATE"])
@@ -124,7 +124,9 @@ def test_the_plugins_still_have_the_functions_that_are_wrapped():
     import snakemake_executor_plugin_slurm_jobstep as jobstep
     from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
 
-    advice = "a plugin has changed: revise vistax.workflow.cluster_fixes, and run the slow tests"
+    advice = (
+        "a plugin has changed: revise vistax.workflow.compat.cluster_fixes, and run the slow tests"
+    )
     assert "query_job_status" in slurm.Executor.check_active_jobs.__code__.co_names, advice
     assert "get_python_executable" in RemoteExecutor.format_job_exec.__code__.co_names, advice
     for executor in (slurm.Executor, generic.Executor):

@@ -14,15 +14,15 @@ from sklearn.decomposition import PCA
 from sklearn.externals import _arff as liac_arff
 from sklearn.metrics import silhouette_score
 
-from vistax.analyses import roc
-from vistax.analyses.arff import write_arff
-from vistax.analyses.category_map import embed
-from vistax.analyses.clusters import cluster_table, makeup_table
-from vistax.analyses.tree_scores import cophenetic_correlation, tree_scores
+from vistax.collection.layouts.label_column import LabelColumn
+from vistax.collection.layouts.listing import list_images
 from vistax.errors import UserError
-from vistax.images.collection import list_images
-from vistax.images.label_column import LabelColumn
 from vistax.settings.check import check_settings
+from vistax.studies.analyses import roc
+from vistax.studies.analyses.arff import write_arff
+from vistax.studies.analyses.category_map import embed
+from vistax.studies.analyses.clusters import cluster_table, makeup_table
+from vistax.studies.analyses.tree_scores import cophenetic_correlation, tree_scores
 from vistax.taxonomy import upgma
 from vistax.taxonomy.distances import CONVERSIONS, to_distances
 from vistax.taxonomy.methods import build_tree

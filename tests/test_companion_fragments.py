@@ -6,9 +6,9 @@ import pytest
 from planted import SVM
 from sklearn.metrics import mutual_info_score
 
-from vistax.analyses.fragment_study import compare, divide
 from vistax.errors import UserError
-from vistax.features import fragments, information, miniature, wavelets
+from vistax.features.baselines import fragments, information, miniature, wavelets
+from vistax.studies.analyses.fragment_study import compare, divide
 
 SETTINGS = {"fragment_count": 12, "fragment_reach": 2, "fragment_candidates": 1500}
 

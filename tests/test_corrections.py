@@ -13,13 +13,18 @@ from hypothesis import strategies as st
 from workflows import planned, result, snakemake
 
 from vistax.cli import train
-from vistax.dataset.corrections import NO_CATEGORY, NO_IMAGE, OTHER_CONTENT, Corrections
-from vistax.dataset.decisions import COLUMNS, Decision, read_decisions
+from vistax.collection.correcting.corrections import (
+    NO_CATEGORY,
+    NO_IMAGE,
+    OTHER_CONTENT,
+    Corrections,
+)
+from vistax.collection.correcting.decisions import COLUMNS, Decision, read_decisions
 from vistax.errors import UserError
 from vistax.tables import format_row
 from vistax.taxonomy.given import read_given, read_groups
-from vistax.workflow.plan import Plan
-from vistax.workflow.stages.correcting import read_screened
+from vistax.workflow.plan.plan import Plan
+from vistax.workflow.run.correcting import read_screened
 
 PETS = {"cat/1.jpg": "a", "cat/2.jpg": "b", "dog/1.jpg": "c", "dog/2.jpg": "d", "fox/1.jpg": "e"}
 

@@ -12,10 +12,10 @@ from planted import dataset
 
 from vistax.classify.nearest_mean import NearestMean
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import FOLDS, NEVER, hold_out
-from vistax.dataset.grouping import with_groups
-from vistax.dataset.labelled import Dataset
-from vistax.dataset.splits import FITTED, FITTED_TO_LABELS, Split, remarks_on_test
+from vistax.collection.dataset.draws import FOLDS, NEVER, hold_out
+from vistax.collection.dataset.labelled import Dataset
+from vistax.collection.dataset.splits import FITTED, FITTED_TO_LABELS, Split, remarks_on_test
+from vistax.collection.duplicates.grouping import with_groups
 from vistax.errors import UserError
 from vistax.tables import write_table
 from vistax.taxonomy.confusion import run_trial

@@ -15,8 +15,8 @@ from workflows import ROOT
 
 from vistax import machine
 from vistax.workflow.bundle import profiles
-from vistax.workflow.plan import Plan
-from vistax.workflow.resources import Needs
+from vistax.workflow.plan.plan import Plan
+from vistax.workflow.plan.resources import Needs
 
 
 def test_the_conda_environment_is_up_to_date():

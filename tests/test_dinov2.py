@@ -14,6 +14,7 @@ from PIL import Image
 from safetensors.numpy import load_file, save_file
 from scipy.special import erf, softmax
 
+from vistax.collection.decoding.decode import UnreadableImage
 from vistax.encoders import dinov2, hub
 from vistax.encoders.graph_cache import cached_graph
 from vistax.encoders.onnx_graph import Graph, rounded_weights
@@ -21,7 +22,6 @@ from vistax.encoders.onnx_session import open_session
 from vistax.errors import UserError
 from vistax.features import network
 from vistax.features.transformer import ImageFeatures
-from vistax.images.decode import UnreadableImage
 
 DEFAULT, REVISION = "facebook/dinov2-small", "0" * 40
 WIDTH, HEADS, LAYERS, TABLE = 32, 2, 2, 9

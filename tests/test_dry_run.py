@@ -6,7 +6,7 @@ import shutil
 import pytest
 from workflows import FINISHED, FINISHED_TARGETS, FIT, ROOT, planned_jobs, snakemake
 
-from vistax.images.sharing import shard_of
+from vistax.collection.sharing import shard_of
 
 RUN, TREE = FIT.removesuffix("/svm"), f"{FIT}/spectral"
 # Each set holds a stage's jobs and all that follow from them.
@@ -95,9 +95,9 @@ def test_an_image_reruns_one_shard_and_what_follows(jobs, finished, tmp_path, ch
 
 
 EDITS = {
-    "features/sift": SIFT,
-    "features/vocabulary": VOCABULARY,
-    "features/pyramid": VECTORS,
+    "features/visual_words/sift": SIFT,
+    "features/visual_words/vocabulary": VOCABULARY,
+    "features/visual_words/pyramid": VECTORS,
     "match/intersection": MATCH,
     "classify/dual": SVMS,
     "classify/scoring/lookup": SCORING,
@@ -105,10 +105,15 @@ EDITS = {
     "taxonomy/spectral": GROUPS,
     "cascade/branch": LEVELS,
     "cascade/leakage": CASCADE,
-    "figures/leakage_curve": FIGURE,
+    "plots/leakage_curve": FIGURE,
     "taxonomy/montecarlo": set(),
 }
-QUICK = ("features/vocabulary", "classify/dual", "taxonomy/spectral", "figures/leakage_curve")
+QUICK = (
+    "features/visual_words/vocabulary",
+    "classify/dual",
+    "taxonomy/spectral",
+    "plots/leakage_curve",
+)
 
 
 @pytest.mark.parametrize(

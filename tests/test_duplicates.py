@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from vistax.dataset.twins import Twins
-from vistax.experiments import duplicates
+from vistax.audit import duplicates
+from vistax.collection.duplicates.twins import Twins
 
 # a, b and c are identical files, as are the blank j and k.
 FILES = zip("abcdefghijk", "xxxxyxxxyxx", "00012345677", strict=True)

@@ -14,14 +14,14 @@ from workflows import ROOT
 
 from vistax.classify.training_set import OnMatch
 from vistax.errors import UserError
-from vistax.experiments import accuracies
-from vistax.experiments.category_count import category_counts, draw_rows
-from vistax.experiments.pairwise import Pairwise
-from vistax.experiments.sweep import points, sweep_rows
-from vistax.experiments.tradeoffs import tradeoff_rows
-from vistax.figures.captions import CAPTIONS
-from vistax.figures.catalogue import FIGURES
+from vistax.pages.captions import CAPTIONS
+from vistax.pages.catalogue import FIGURES
 from vistax.settings.check import check_settings
+from vistax.studies.experiments import accuracies
+from vistax.studies.experiments.category_count import category_counts, draw_rows
+from vistax.studies.experiments.pairwise import Pairwise
+from vistax.studies.experiments.sweep import points, sweep_rows
+from vistax.studies.experiments.tradeoffs import tradeoff_rows
 
 CATEGORIES, EACH = 8, 10
 VECTORS, LABELS = histograms(CATEGORIES, EACH)

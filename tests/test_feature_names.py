@@ -13,7 +13,7 @@ from vistax.features.combination import join_vectors, parts_of
 from vistax.features.methods import FEATURES
 from vistax.match.methods import match_function
 from vistax.settings.check import check_settings
-from vistax.workflow.paths import WILDCARDS
+from vistax.workflow.plan.paths import WILDCARDS
 
 weights = st.floats(1e-6, 1e6)
 

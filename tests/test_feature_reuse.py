@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vistax.features.reuse import FOLDER, write_shard_reusing
-from vistax.features.shards import write_shard
+from vistax.features.storage.reuse import FOLDER, write_shard_reusing
+from vistax.features.storage.shards import write_shard
 
 
 def description(path):

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from vistax.collection.layouts.folders import doubts_about_level, folder_lineages
+from vistax.collection.layouts.label_column import USUAL_COLUMN, LabelColumn
+from vistax.collection.layouts.listing import list_images, read_collection
+from vistax.collection.survey import Selection
 from vistax.errors import UserError
-from vistax.images.collection import list_images, read_collection
-from vistax.images.folders import doubts_about_level, folder_lineages
-from vistax.images.label_column import USUAL_COLUMN, LabelColumn
-from vistax.images.survey import Selection
-from vistax.unsupervised.listing import list_pictures
+from vistax.studies.unsupervised.listing import list_pictures
 
 NAMES = ["cat", "dog", "fox"] * 2
 FILES = [f"{n}.jpg" for n in range(6)]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from vistax.figures.catalogue import FIGURES
-from vistax.figures.series import METHOD_NAMES
-from vistax.figures.style import paper_style
+from vistax.pages.catalogue import FIGURES
+from vistax.plots.series import METHOD_NAMES
+from vistax.plots.style import paper_style
 from vistax.tables import write_table
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from vistax.images.inventory import SCREENED
-from vistax.images.screening import screen
-from vistax.images.survey import Selection, read_listing, survey
+from vistax.collection.inventory import SCREENED
+from vistax.collection.screening import screen
+from vistax.collection.survey import Selection, read_listing, survey
 from vistax.tables import write_table
-from vistax.workflow import file_changes
-from vistax.workflow.stages.provenance import Task
+from vistax.workflow.plan import file_changes
+from vistax.workflow.run.provenance import Task
 
 TABLE = "results/screened/shard0.tsv"
 

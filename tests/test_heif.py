@@ -9,7 +9,7 @@ from PIL import Image
 
 READ = """
 import sys
-from vistax.images.decode import UnreadableImage, read_picture
+from vistax.collection.decoding.decode import UnreadableImage, read_picture
 for name in "a.jpg", "a.avif", "a.heic":
     try:
         print(read_picture(name, 99).shape, bool(sys.modules.get("pillow_heif")))

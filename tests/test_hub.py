@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 from huggingface_hub import constants, file_download, hf_api
 
+from vistax.collection.files import content_digest
 from vistax.encoders import hub, hub_download, weight_hashes
 from vistax.errors import UserError
-from vistax.features.reuse import write_shard_reusing
-from vistax.images.files import content_digest
+from vistax.features.storage.reuse import write_shard_reusing
 
 MODEL, COMMIT, WEIGHTS = "facebook/dinov2-small", "1" * 40, "model.safetensors"
 FILES = {WEIGHTS: bytes(range(256)), "config.json": b'{"a": 1}', "preprocessor_config.json": b"{}"}

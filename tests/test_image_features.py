@@ -13,13 +13,13 @@ from sklearn.svm import SVC
 from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
-from vistax.dataset.splits import FITTED
-from vistax.features import vlad
+from vistax.collection.dataset.splits import FITTED
+from vistax.collection.decoding.decode import UnreadableImage
 from vistax.features.extract import extract
 from vistax.features.methods import FEATURES
 from vistax.features.options import OPTIONS
 from vistax.features.transformer import ImageFeatures
-from vistax.images.decode import UnreadableImage
+from vistax.features.visual_words import vlad
 from vistax.match.methods import match_function
 from vistax.settings.model import Settings
 

@@ -6,11 +6,11 @@ from string import ascii_lowercase
 
 import pytest
 
+from vistax.collection.layouts.folders import doubts_about_level
+from vistax.collection.layouts.listing import Entry, list_images
+from vistax.collection.sharing import shard_of
+from vistax.collection.survey import Selection, list_shard, survey
 from vistax.errors import UserError
-from vistax.images.collection import Entry, list_images
-from vistax.images.folders import doubts_about_level
-from vistax.images.sharing import shard_of
-from vistax.images.survey import Selection, list_shard, survey
 
 ALL = Selection((), None)
 PETS = ["cat/1.jpg", "dog/1.jpg"]

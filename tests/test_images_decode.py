@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from vistax.images.collection import Entry
-from vistax.images.decode import UnreadableImage, read_picture
-from vistax.images.plain_png import plain_pixels
-from vistax.images.screening import screen
+from vistax.collection.decoding.decode import UnreadableImage, read_picture
+from vistax.collection.decoding.plain_png import plain_pixels
+from vistax.collection.layouts.listing import Entry
+from vistax.collection.screening import screen
 
 pillow_heif.register_heif_opener()  # to write HEIF
 

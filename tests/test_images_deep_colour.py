@@ -10,8 +10,8 @@ import pytest
 import tifffile
 from PIL import Image, ImageCms
 
-from vistax.images import decode
-from vistax.images.decode import UnreadableImage, read_picture
+from vistax.collection.decoding import decode
+from vistax.collection.decoding.decode import UnreadableImage, read_picture
 
 pillow_heif.register_heif_opener()  # to write HEIF
 

@@ -1,9 +1,9 @@
 import numpy as np
 
-from vistax.images import demo
-from vistax.images.collection import list_images
-from vistax.images.decode import read_picture
-from vistax.images.demo_categories import CATEGORIES, planted_path
+from vistax.collection.decoding.decode import read_picture
+from vistax.collection.layouts.listing import list_images
+from vistax.collection.sources import demo
+from vistax.collection.sources.demo_categories import CATEGORIES, planted_path
 
 
 def test_the_hierarchy_is_balanced():

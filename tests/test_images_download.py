@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from vistax.collection.sources import download
 from vistax.errors import UserError
-from vistax.images import download
 
 FILES = {"Objects/ant/1.jpg": b"ant", "Objects/bee/1.jpg": b"bee", "README": b"hello"}
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from vistax.collection.entry import MASK
+from vistax.collection.layouts.categories import category_names
+from vistax.collection.layouts.folders import doubts_about_level, folder_lineages, list_folder
 from vistax.errors import UserError
-from vistax.images.categories import category_names
-from vistax.images.entry import MASK
-from vistax.images.folders import doubts_about_level, folder_lineages, list_folder
 
 PETS = ["cat/1.jpg", "dog/1.jpg"]
 ANIMALS = ["Canidae/fox/1.jpg", "Canidae/wolf/1.jpg", "Felidae/Panthera/lion/1.jpg", "owl/1.jpg"]

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vistax.dataset.splits import Split, drop_small, require_enough, too_small
+from vistax.collection.dataset.splits import Split, drop_small, require_enough, too_small
+from vistax.collection.inventory import settle, summary
 from vistax.errors import UserError
-from vistax.images.inventory import settle, summary
 
 
 def images(sizes, role="", root="root", suffix="jpg"):

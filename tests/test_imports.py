@@ -5,7 +5,7 @@ import ast
 from workflows import ROOT
 
 from vistax.imports import PACKAGE, imported_by, source_file
-from vistax.workflow.code import files_run_by
+from vistax.workflow.plan.code import files_run_by
 
 
 def parsed_imports(node):

@@ -12,13 +12,13 @@ from sklearn.svm import SVC
 from vistax.arrays import read_archive, write_archive
 from vistax.classify.gate import Gate
 from vistax.classify.training_set import kind_of
+from vistax.collection.duplicates.fingerprints import SHAPE
 from vistax.errors import UserError
-from vistax.experiments import interest_tables
-from vistax.experiments.clutter import require_clutter, split_clutter, usable_clutter
-from vistax.experiments.gate import Clutter, fit_gate
-from vistax.experiments.interest import compare_detectors
-from vistax.images.fingerprints import SHAPE
+from vistax.model.clutter import require_clutter, split_clutter, usable_clutter
+from vistax.model.gate import Clutter, fit_gate
 from vistax.settings.check import check_settings
+from vistax.studies.experiments import interest_tables
+from vistax.studies.experiments.interest import compare_detectors
 
 PARTS = [("intersection", None)]
 

@@ -11,9 +11,9 @@ from sklearn.metrics import recall_score
 from workflows import result, snakemake
 
 from vistax.classify.training_set import kind_of
-from vistax.dataset.labelled import Dataset
-from vistax.images.demo_categories import planted_path
-from vistax.images.entry import MASK
+from vistax.collection.dataset.labelled import Dataset
+from vistax.collection.entry import MASK
+from vistax.collection.sources.demo_categories import planted_path
 from vistax.settings.model import Settings
 from vistax.taxonomy.confusion import read_trial, run_trial
 from vistax.taxonomy.newick import read_newick

@@ -3,11 +3,11 @@
 import pytest
 from PIL import Image
 
+from vistax.collection.inventory import skipped_summary
+from vistax.collection.layouts.listing import list_images
+from vistax.collection.lfs import refuse_pointers
+from vistax.collection.screening import screen
 from vistax.errors import UserError
-from vistax.images.collection import list_images
-from vistax.images.inventory import skipped_summary
-from vistax.images.lfs import refuse_pointers
-from vistax.images.screening import screen
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0a' * 32}\nsize 31415\n"
 

@@ -8,7 +8,7 @@ from PIL import Image
 from planted import intersections
 from workflows import FINISHED, FINISHED_TARGETS, FIT, SMALL, result, snakemake
 
-from vistax.images.demo_categories import CATEGORIES, planted_path
+from vistax.collection.sources.demo_categories import CATEGORIES, planted_path
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import read_newick
 

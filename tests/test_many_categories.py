@@ -19,12 +19,12 @@ from vistax.classify.moments import Moments
 from vistax.classify.scoring.best import merge_columns
 from vistax.classify.training_set import OnBasis, make_engine
 from vistax.estimators import TaxonomyClassifier
+from vistax.evaluation.accuracy import Evaluation
 from vistax.indexes.guided import Search
 from vistax.indexes.inverted_file import LISTED, CellFinder, build_inverted_file
 from vistax.indexes.tuning import tune
 from vistax.model.fold_trees import FoldTrees, half_affinities
 from vistax.model.promise import contains
-from vistax.search.evaluation import Evaluation
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
 from vistax.taxonomy import blocks, methods

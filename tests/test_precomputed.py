@@ -7,12 +7,12 @@ from sklearn.svm import SVC
 from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
+from vistax.collection.entry import Entry
 from vistax.errors import UserError
-from vistax.features import precomputed
 from vistax.features.extract import extract_file
-from vistax.features.vector_labels import entries, open_labelled
-from vistax.images.entry import Entry
-from vistax.workflow.plan import Plan
+from vistax.features.own_vectors import precomputed
+from vistax.features.own_vectors.vector_labels import entries, open_labelled
+from vistax.workflow.plan.plan import Plan
 
 LABELS = np.repeat(["ant", "bee, worker", "cat"], 12)
 VECTORS = np.random.default_rng(0).normal(size=(36, 5)) + 2 * np.repeat(np.eye(3, 5), 12, axis=0)

@@ -9,12 +9,12 @@ from PIL import Image
 from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
+from vistax.collection.decoding.decode import UnreadableImage
 from vistax.encoders import hub
 from vistax.errors import UserError
 from vistax.features import network
 from vistax.features.extract import extract
 from vistax.features.transformer import ImageFeatures
-from vistax.images.decode import UnreadableImage
 
 DINOV2 = "facebook/dinov2-small"
 TINY = {

@@ -6,7 +6,7 @@ from workflows import snakemake
 
 from vistax.errors import UserError
 from vistax.settings.check import check_settings
-from vistax.workflow.source import find_source
+from vistax.workflow.plan.source import find_source
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 from vistax.cli.run import without_forget
 from vistax.errors import UserError
 from vistax.workflow.handover import Front
-from vistax.workflow.remembered import remember, remembered, settings_of
-from vistax.workflow.run_settings import MODEL, RunSettings
-from vistax.workflow.stages.provenance import Task
-from vistax.workflow.stages.settings_file import SETTINGS_FILE, apply_waiting_update
+from vistax.workflow.plan.remembered import remember, remembered, settings_of
+from vistax.workflow.plan.run_settings import MODEL, RunSettings
+from vistax.workflow.run.provenance import Task
+from vistax.workflow.run.settings_file import SETTINGS_FILE, apply_waiting_update
 
 
 @pytest.fixture(autouse=True)

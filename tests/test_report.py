@@ -10,8 +10,8 @@ from PIL import Image
 from planted import histograms
 from workflows import planned, result, snakemake
 
-from vistax.figures.captions import CAPTIONS
-from vistax.figures.catalogue import EXPERIMENTS, MAIN_FIGURES
+from vistax.pages.captions import CAPTIONS
+from vistax.pages.catalogue import EXPERIMENTS, MAIN_FIGURES
 
 pytestmark = pytest.mark.slow
 ODD = '<b>$x$ & "{{ y }}"'

@@ -7,17 +7,17 @@ from PIL import Image
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score
 
-from vistax.dataset.corrections import Corrections, Screened
-from vistax.experiments.advice import quality
-from vistax.experiments.advice.fixes import fixes
-from vistax.experiments.advice.left_out import left_out
-from vistax.experiments.advice.run import Decided
-from vistax.experiments.advice.weak_categories import confused_pairs, weak_categories
-from vistax.experiments.findings import cascade_findings
-from vistax.images.entry import MASK
-from vistax.images.inventory import CORRECTED, OUTSIDE, TOO_SMALL, settle
-from vistax.search.scorecard import Scorecard
-from vistax.search.summary import percent
+from vistax.collection.correcting.corrections import Corrections, Screened
+from vistax.collection.entry import MASK
+from vistax.collection.inventory import CORRECTED, OUTSIDE, TOO_SMALL, settle
+from vistax.evaluation.scorecard import Scorecard
+from vistax.evaluation.summary import percent
+from vistax.pages.report.advice import quality
+from vistax.pages.report.advice.fixes import fixes
+from vistax.pages.report.advice.left_out import left_out
+from vistax.pages.report.advice.run import Decided
+from vistax.pages.report.advice.weak_categories import confused_pairs, weak_categories
+from vistax.studies.experiments.findings import cascade_findings
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from browser import chromium, visit  # noqa: F401
 from reviewing import decisions, make, states  # noqa: F401
 
-from vistax.dataset.decisions import COLUMNS, read_decisions
+from vistax.collection.correcting.decisions import COLUMNS, read_decisions
 
 pytestmark = pytest.mark.slow
 TABLE = (

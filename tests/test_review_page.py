@@ -15,7 +15,7 @@ from PIL import Image
 from reviewing import DOWN, ENTER, RIGHT, decisions, download, make, states  # noqa: F401
 from workflows import result
 
-from vistax.dataset.decisions import COLUMNS, DecisionTable, read_decisions
+from vistax.collection.correcting.decisions import COLUMNS, DecisionTable, read_decisions
 from vistax.tables import format_row
 
 pytestmark = pytest.mark.slow

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from vistax.figures.review_questions import MAX_ASKED, Audit, questions_from
+from vistax.pages.review.questions import MAX_ASKED, Audit, questions_from
 from vistax.workflow.handover import COMMAND, next_run
 
 

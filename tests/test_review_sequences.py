@@ -7,7 +7,7 @@ import pytest
 from browser import chromium, visit  # noqa: F401
 from reviewing import make  # noqa: F401
 
-from vistax.dataset.decisions import Decision, DecisionTable
+from vistax.collection.correcting.decisions import Decision, DecisionTable
 
 pytestmark = pytest.mark.slow
 NAMES = ("cat", "dog", "fox", "owl")

@@ -14,10 +14,10 @@ from vistax.cli import workers
 from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
-from vistax.features.scaling import scaling_lines
+from vistax.evaluation.summary import closing_lines
+from vistax.features.own_vectors.scaling import scaling_lines
 from vistax.model.file import read_model
 from vistax.search.predictor import Predictor
-from vistax.search.summary import closing_lines
 from vistax.tables import read_table
 
 

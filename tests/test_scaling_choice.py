@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from vistax.errors import UserError
 from vistax.estimators import TaxonomyClassifier
-from vistax.features.scaling import learn_scaling, scaled
+from vistax.features.own_vectors.scaling import learn_scaling, scaled
 from vistax.settings.check import check_settings
 
 LABELS, LINEAR = np.arange(300) % 3, [("linear", None)]

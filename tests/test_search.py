@@ -13,8 +13,8 @@ from vistax.classify.flat import Flat
 from vistax.classify.model import Model
 from vistax.classify.scoring.panels import Panels
 from vistax.classify.training_set import kind_of
-from vistax.dataset.draws import NEVER
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.draws import NEVER
+from vistax.collection.dataset.labelled import Dataset
 from vistax.indexes.cost import Tally
 from vistax.indexes.designs import Design, build_indexes
 from vistax.indexes.folds import Folds

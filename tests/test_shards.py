@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from workflows import planned, result, snakemake
 
-from vistax.images.entry import Entry
-from vistax.images.sharing import count_shards, share_out
-from vistax.images.survey import Selection, read_listing, survey
+from vistax.collection.entry import Entry
+from vistax.collection.sharing import count_shards, share_out
+from vistax.collection.survey import Selection, read_listing, survey
 
 
 @pytest.mark.parametrize(

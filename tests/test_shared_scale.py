@@ -9,11 +9,11 @@ import tifffile
 from PIL import Image
 from workflows import planned, snakemake
 
+from vistax.collection.decoding.decode import read_picture
+from vistax.collection.decoding.deep_files import has_deep_pictures
+from vistax.collection.decoding.shared_scale import scale_for, scale_of_list, shared_scale
 from vistax.features.extract import extract
 from vistax.features.transformer import ImageFeatures
-from vistax.images.decode import read_picture
-from vistax.images.deep_files import has_deep_pictures
-from vistax.images.shared_scale import scale_for, scale_of_list, shared_scale
 from vistax.model.file import read_model
 
 RAMP = np.linspace(0, 1, 40 * 48).reshape(40, 48)

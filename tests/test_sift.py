@@ -8,9 +8,15 @@ from hypothesis.extra.numpy import arrays
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.distance import cdist
 
-from vistax.features.pyramid import pyramid_histogram
-from vistax.features.sift import Grid, _from_float16, _to_float16, descriptors, pool_gradients
-from vistax.features.vocabulary import learn_words, nearest_words
+from vistax.features.visual_words.pyramid import pyramid_histogram
+from vistax.features.visual_words.sift import (
+    Grid,
+    _from_float16,
+    _to_float16,
+    descriptors,
+    pool_gradients,
+)
+from vistax.features.visual_words.vocabulary import learn_words, nearest_words
 
 
 def sift(picture, step=4, patch=16):

@@ -13,13 +13,13 @@ from workflows import result, snakemake
 
 from vistax.classify.held_out import held_out_scores
 from vistax.classify.training_set import kind_of
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
+from vistax.evaluation.accuracy import Evaluation
 from vistax.indexes.options import SearchOptions
 from vistax.model.assembly import Fitted
 from vistax.model.file import read_model, write_model
 from vistax.model.fold_trees import FoldTrees
 from vistax.model.size_tuning import tune_sizes
-from vistax.search.evaluation import Evaluation
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
 

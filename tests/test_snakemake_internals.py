@@ -1,7 +1,7 @@
 """Each use of Snakemake's private parts, in a tiny workflow on the installed Snakemake.
 
 If a test here fails after an upgrade, Snakemake has changed: mend the function of
-vistax/workflow/snakemake_internals.py that the failure names.
+vistax/workflow/compat/snakemake_internals.py that the failure names.
 """
 
 import json
@@ -14,10 +14,10 @@ from types import SimpleNamespace
 from snakemake import __version__
 from snakemake.resources import Resources
 
-from vistax.workflow import snakemake_internals
-from vistax.workflow.stages.provenance import Task, read_record
+from vistax.workflow.compat import snakemake_internals
+from vistax.workflow.run.provenance import Task, read_record
 
-IMPORT = "from vistax.workflow import snakemake_internals as internals\n"
+IMPORT = "from vistax.workflow.compat import snakemake_internals as internals\n"
 MACHINE = """
 internals.cores, internals.memory_limit = lambda: 1, lambda: 50_000_000
 internals.fit_to_machine(workflow)

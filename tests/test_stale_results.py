@@ -28,7 +28,7 @@ STAGES = [
 SABOTAGE = """
 import os, resource, signal, sys
 stage, fault = os.environ["SABOTAGE"].split()
-if "vistax.workflow.stages.job" in sys.orig_argv and stage in sys.orig_argv[-2]:
+if "vistax.workflow.run.job" in sys.orig_argv and stage in sys.orig_argv[-2]:
     if fault == "disk":
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
     else:
@@ -98,7 +98,7 @@ class Study:
         self.config["images"] = self.collections[0]
 
     def edit_code(self):
-        with (self.home / "src/vistax/features/colour_histogram.py").open("a") as source:
+        with (self.home / "src/vistax/features/baselines/colour_histogram.py").open("a") as source:
             rolled = f"np.roll(old(*given), {self.rng.randrange(1, 7)})"
             source.write(f"\nencode = (lambda old: lambda *given: {rolled})(encode)\n")
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vistax.arrays import ChosenRows, RowFiles, read_archive, write_archive
-from vistax.features.shards import Shards, write_shard
-from vistax.features.vector_shards import ShardedVectors, packed
+from vistax.features.storage.shards import Shards, write_shard
+from vistax.features.storage.vector_shards import ShardedVectors, packed
 
 KEYS = st.one_of(st.slices(20), st.lists(st.integers(0, 19)).map(lambda k: np.array(k, int)))
 

@@ -9,8 +9,8 @@ import zipfile
 import openpyxl
 import pytest
 
+from vistax.collection.entry import PARTS
 from vistax.errors import UserError
-from vistax.images.entry import PARTS
 from vistax.tables import write_table
 from vistax.tables.blanks import split_at_blanks
 from vistax.tables.cells import read_rows

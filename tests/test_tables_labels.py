@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from vistax.collection.layouts.label_column import LabelColumn
+from vistax.collection.layouts.listing import list_images
 from vistax.errors import UserError
-from vistax.images.collection import list_images
-from vistax.images.label_column import LabelColumn
 
 ROWS = [("1", "cat"), ("2", "great dane"), ("3", "cat"), ("4", "set")]
 EXPECTED = [(f"train/{stem}.jpg", label, "") for stem, label in ROWS]

@@ -5,7 +5,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from vistax.images.decode import UnreadableImage, read_picture
+from vistax.collection.decoding.decode import UnreadableImage, read_picture
 
 GREY = np.add(*np.mgrid[:48, :192:3]).astype(np.uint8)
 COLOUR, SHOWN_GREY = np.dstack([GREY, GREY[::-1], GREY // 2]), np.dstack([GREY] * 3)

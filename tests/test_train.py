@@ -110,7 +110,7 @@ STAND_IN = """
 import logging, os, signal, subprocess, sys, time
 from vistax.errors import UserError
 from vistax.progress import announce
-from vistax.workflow.stages import job
+from vistax.workflow.run import job
 os.makedirs(".snakemake/locks"); open(".snakemake/locks/0.output.lock", "w")
 print("Building DAG of jobs...", flush=True)
 if {long_job}: open("pid", "w").write(str(subprocess.Popen(["sleep", "300"]).pid))
@@ -132,7 +132,7 @@ def run_with(monkeypatch, capsys):
 
 
 def test_a_warning_is_shown_once_and_snakemakes_text_is_logged(run_with):
-    body = "[logging.getLogger('vistax.images').warning('Odd.') for _ in range(3)]"
+    body = "[logging.getLogger('vistax.collection').warning('Odd.') for _ in range(3)]"
     assert run_with(body) == (0, ["vistax: Odd."])
     assert "Building DAG" in quiet.LOG.read_text()
 

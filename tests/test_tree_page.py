@@ -13,8 +13,8 @@ from scipy import sparse
 from test_tree_pictures import CONFUSION, NAMES, TREE, balanced, chain, jpeg, pdf_text
 
 from vistax.classify.held_out import HeldOut
-from vistax.dataset.labelled import Dataset
-from vistax.figures.tree_page import leaf_pictures, typical_first, write_page
+from vistax.collection.dataset.labelled import Dataset
+from vistax.pages.tree.page import leaf_pictures, typical_first, write_page
 from vistax.taxonomy.newick import parse_newick
 
 Keys = pytest.importorskip("selenium.webdriver").Keys

@@ -9,15 +9,15 @@ from matplotlib.figure import Figure
 from PIL import Image
 from scipy import sparse
 
+from vistax.collection.decoding.thumbnails import thumbnail
 from vistax.errors import UserError
-from vistax.figures import dendrogram
-from vistax.figures.branches import branch_colours, top_branches
-from vistax.figures.confused_pairs import draw_pairs
-from vistax.figures.palette import GREY
-from vistax.figures.style import paper_style, save
-from vistax.figures.text import plain
-from vistax.figures.tree_top import top_of
-from vistax.images.thumbnails import thumbnail
+from vistax.plots import dendrogram
+from vistax.plots.branches import branch_colours, top_branches
+from vistax.plots.confused_pairs import draw_pairs
+from vistax.plots.palette import GREY
+from vistax.plots.style import paper_style, save
+from vistax.plots.text import plain
+from vistax.plots.tree_top import top_of
 from vistax.taxonomy.newick import parse_newick
 from vistax.taxonomy.pairs import most_confused
 from vistax.taxonomy.tree import Tree

@@ -6,11 +6,11 @@ import pytest
 from PIL import Image, ImageDraw
 from sklearn.datasets import load_iris, make_blobs
 
-from vistax.dataset import neighbours, twins
-from vistax.dataset.twins import among_pictures, among_vectors, group_numbers
-from vistax.images.decode import UnreadableImage
-from vistax.images.demo import draw_demo
-from vistax.images.fingerprints import SHAPE, fingerprint
+from vistax.collection.decoding.decode import UnreadableImage
+from vistax.collection.duplicates import neighbours, twins
+from vistax.collection.duplicates.fingerprints import SHAPE, fingerprint
+from vistax.collection.duplicates.twins import among_pictures, among_vectors, group_numbers
+from vistax.collection.sources.demo import draw_demo
 
 
 def scene(seed, size=(240, 180)):

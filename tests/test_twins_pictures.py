@@ -6,11 +6,16 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from test_twins import fingerprints, groups, same_groups, scene
 
-from vistax.dataset import neighbours
-from vistax.dataset.alignment import signatures
-from vistax.dataset.orientations import INVERSE, in_every_orientation, turned, without_orientation
-from vistax.dataset.twins import among_pictures
-from vistax.images.fingerprints import SHAPE
+from vistax.collection.duplicates import neighbours
+from vistax.collection.duplicates.alignment import signatures
+from vistax.collection.duplicates.fingerprints import SHAPE
+from vistax.collection.duplicates.orientations import (
+    INVERSE,
+    in_every_orientation,
+    turned,
+    without_orientation,
+)
+from vistax.collection.duplicates.twins import among_pictures
 
 TURNS = list(Image.Transpose)
 

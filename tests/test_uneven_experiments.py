@@ -9,19 +9,19 @@ from scipy import sparse
 from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.svm import SVC
 
-from vistax.analyses import roc
-from vistax.analyses.clusters import cluster_table
-from vistax.analyses.tree_scores import tree_scores
 from vistax.classify.gate import Gate
 from vistax.classify.training_set import kind_of
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.errors import UserError
-from vistax.experiments import accuracies, interest, interest_tables, sweep
-from vistax.experiments.category_count import draw_rows
-from vistax.experiments.pairwise import Pairwise
-from vistax.experiments.tradeoffs import tradeoff_rows
-from vistax.figures import ntrain_curve
 from vistax.settings.check import check_settings
+from vistax.studies.analyses import roc
+from vistax.studies.analyses.clusters import cluster_table
+from vistax.studies.analyses.tree_scores import tree_scores
+from vistax.studies.experiments import accuracies, interest, interest_tables, sweep
+from vistax.studies.experiments.category_count import draw_rows
+from vistax.studies.experiments.pairwise import Pairwise
+from vistax.studies.experiments.plots import ntrain_curve
+from vistax.studies.experiments.tradeoffs import tradeoff_rows
 from vistax.tables import write_table
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.confusion import run_trial

@@ -5,12 +5,12 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 from vistax.cli.pictures import pictures_in
-from vistax.images import mask_content
-from vistax.images.collection import list_images
-from vistax.images.entry import MASK
-from vistax.images.folders import list_folder
-from vistax.images.survey import Selection
-from vistax.unsupervised.listing import list_pictures
+from vistax.collection.entry import MASK
+from vistax.collection.layouts import mask_content
+from vistax.collection.layouts.folders import list_folder
+from vistax.collection.layouts.listing import list_images
+from vistax.collection.survey import Selection
+from vistax.studies.unsupervised.listing import list_pictures
 
 SIZE = (96, 80)
 

@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 
 from vistax.arrays import read_archive, write_archive
 from vistax.cli.main import main
+from vistax.collection.survey import Selection
 from vistax.errors import UserError
-from vistax.images.survey import Selection
 from vistax.settings.model import Settings
-from vistax.unsupervised import listing
-from vistax.unsupervised.agreement import agreement_by_level
-from vistax.unsupervised.fitted import Fitted, word_counts
-from vistax.unsupervised.listing import choose_parts, list_pictures
-from vistax.unsupervised.model import Model, read_model, write_model
-from vistax.unsupervised.nodes import leaf_tree, node_table
-from vistax.unsupervised.words import detect, learn_centres
-from vistax.workflow.jobs.unlabelled import look_at
+from vistax.studies.unsupervised import listing
+from vistax.studies.unsupervised.agreement import agreement_by_level
+from vistax.studies.unsupervised.fitted import Fitted, word_counts
+from vistax.studies.unsupervised.listing import choose_parts, list_pictures
+from vistax.studies.unsupervised.model import Model, read_model, write_model
+from vistax.studies.unsupervised.nodes import leaf_tree, node_table
+from vistax.studies.unsupervised.words import detect, learn_centres
+from vistax.workflow.plan.jobs.unlabelled import look_at
 
 SETTINGS = {"max_side": 64, "step": 4, "patch": [16], "tax_detections": 100, "seed": 0, "words": 16}
 LAYOUT = {"a.jpg": "", "b.png": "", "cat/c.jpg": "cat", "cat/x/y/d.jpg": "cat"}

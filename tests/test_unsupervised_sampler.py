@@ -11,12 +11,12 @@ from planted_taxonomy import plant
 from scipy.stats import chisquare
 from sklearn.metrics import adjusted_rand_score
 
-from vistax.unsupervised.chain import halves, run_chain, start_state
-from vistax.unsupervised.description import description_length
-from vistax.unsupervised.fitted import estimate, word_counts
-from vistax.unsupervised.outcomes import Outcome, best, length_table, likelihood_table
-from vistax.unsupervised.sampler import Sampler
-from vistax.unsupervised.state import Prior, make_state
+from vistax.studies.unsupervised.chain import halves, run_chain, start_state
+from vistax.studies.unsupervised.description import description_length
+from vistax.studies.unsupervised.fitted import estimate, word_counts
+from vistax.studies.unsupervised.outcomes import Outcome, best, length_table, likelihood_table
+from vistax.studies.unsupervised.sampler import Sampler
+from vistax.studies.unsupervised.state import Prior, make_state
 
 
 def joint(bags, paths, level, topic, prior):

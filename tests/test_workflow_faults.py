@@ -13,8 +13,8 @@ import pytest
 from outcomes import differences, outcome
 from workflows import ROOT, SMALL, snakemake
 
-from vistax.workflow.stages.job import run
-from vistax.workflow.stages.provenance import Task
+from vistax.workflow.run.job import run
+from vistax.workflow.run.provenance import Task
 
 TARGET = "results/leakage_curve.tsv"
 

@@ -13,9 +13,9 @@ from workflows import ROOT, result, snakemake
 
 from vistax.cli.caches import move_unwritable_caches
 from vistax.errors import UserError
-from vistax.workflow import foreign_files, safeguards
-from vistax.workflow.stages import earlier_models
-from vistax.workflow.stages.provenance import Task
+from vistax.workflow.plan import foreign_files, safeguards
+from vistax.workflow.run import earlier_models
+from vistax.workflow.run.provenance import Task
 
 MODEL = Path("results/model.vistax")
 VISTAX = [sys.executable, "-c", "from vistax.cli.main import main; raise SystemExit(main())"]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from vistax.audit.evidence import Evidence, places_by_category, spread
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 
 COLUMNS = ("category_a", "category_b", "verdict", "images", "separation")
 SAME, LOOK_ALIKE = "same", "look-alike"

@@ -10,7 +10,7 @@ from vistax.classify.flat import Candidates, best_categories
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import batches
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import random_ranks
+from vistax.collection.dataset.draws import random_ranks
 
 NEIGHBOURS = 3  # the nearest images of a category, whose similarities are averaged
 MAX_COMPARED = 100  # images of each category, so that time is linear in the images

@@ -11,7 +11,7 @@ from vistax.audit.labels import doubt_labels
 from vistax.audit.strangers import strangeness
 from vistax.classify.held_out import HeldOut
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.model.familiarity import Ranking
 
 LABEL_COLUMNS = ("path", "category", "suggested", "probability", "suspect")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from vistax.dataset.grouping import twins_under_two_labels
-from vistax.images.inventory import Row, conflicting_copies
+from vistax.collection.duplicates.grouping import twins_under_two_labels
+from vistax.collection.inventory import Row, conflicting_copies
 
 COLUMNS = ("path", "category", "twin", "twin_category")
 

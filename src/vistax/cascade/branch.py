@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.model import Learner, Model
-from vistax.dataset.draws import deal_folds
+from vistax.collection.dataset.draws import deal_folds
 
 
 class Branch(NamedTuple):

@@ -9,21 +9,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from vistax.arrays import Rows
+from vistax.classify.feature_map import feature_map
 from vistax.classify.model import Model, batch_scores, batches
-from vistax.match.methods import MATCHES, Parts, columns
+from vistax.match.methods import MATCHES, Parts
 
 POWER_ITERATIONS = 2
 MAX_DENSITY = 0.1  # at which a sparse product is the faster
 MAX_SAMPLED = 30_000  # vectors that the axes are found from
-
-
-def feature_map(vectors: np.ndarray, parts: Parts) -> np.ndarray:
-    """Square roots of histograms, whose dot product is then their Bhattacharyya coefficient."""
-    mapped = [
-        np.sqrt(vectors[:, run]) if MATCHES[name].histograms else vectors[:, run]
-        for name, run in columns(parts)
-    ]
-    return np.asarray(mapped[0] if len(mapped) == 1 else np.hstack(mapped), np.float32)
 
 
 def principal_axes(

@@ -8,7 +8,7 @@ factor that is fitted on images held out for the purpose.
 import numpy as np
 
 from vistax.classify.model import Learner, Model
-from vistax.dataset.draws import hold_out
+from vistax.collection.dataset.draws import hold_out
 
 MAX_SCORES = 10_000_000  # of held-out images by categories
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from vistax.classify.flat import Candidates, best_categories
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import FOLDS
+from vistax.collection.dataset.draws import FOLDS
 from vistax.progress import tracked
 
 CANDIDATES = 32  # kept for each image, so that nothing grows with images times categories

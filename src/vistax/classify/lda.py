@@ -14,7 +14,7 @@ from vistax.classify.linear import linear_model
 from vistax.classify.methods import MAX_UNREDUCED
 from vistax.classify.model import Learner, Model, batches
 from vistax.classify.moments import Moments
-from vistax.dataset.draws import hold_out
+from vistax.collection.dataset.draws import hold_out
 from vistax.seeds import generator
 
 RANKS = (32, 48, 64, 96, 128, 256)  # tried beside the full rank
@@ -63,7 +63,7 @@ class Lda(Learner):
         rows: np.ndarray,
         labels: np.ndarray,
         rng: np.random.Generator,
-        choose: Callable[[Moments, float | str, "Judges"], Choice],
+        choose: Callable[[Moments, float | str, "ValidationSet"], Choice],
     ) -> tuple[Moments, Choice]:
         """The moments of all the rows, and the choice that some of them made while held out."""
         shrinkage, full_rank = self.settings["shrinkage"], min(labels.max(), self.data.shape[1])
@@ -71,13 +71,13 @@ class Lda(Learner):
         moments = Moments.of(self.data, rows[~held], labels[~held], shrinkage != 0)
         if not held.any():
             return moments, Choice(shrinkage)
-        judges = Judges(self.data[rows[held]], labels[held])
-        choice = choose(moments, shrinkage, judges)
-        moments.add(*judges)
+        validation = ValidationSet(self.data[rows[held]], labels[held])
+        choice = choose(moments, shrinkage, validation)
+        moments.add(*validation)
         return moments, choice
 
 
-class Judges(NamedTuple):
+class ValidationSet(NamedTuple):
     points: np.ndarray
     labels: np.ndarray
 
@@ -112,25 +112,25 @@ def _clearly_beats(right: np.ndarray, other: np.ndarray, errors: float) -> bool:
     return bool(right.sum() - other.sum() > errors * np.sqrt((right != other).sum()))
 
 
-def _choice_for_few(moments: Moments, shrinkage: float | str, judges: Judges) -> Choice:
+def _choice_for_few(moments: Moments, shrinkage: float | str, validation: ValidationSet) -> Choice:
     """The rank that gets most points right. The full one stays unless it is clearly beaten."""
     found = moments.discriminants(shrinkage)
     ranks = [rank for rank in RANKS if rank < moments.full_rank] + [moments.full_rank]
-    right = [judges.are_right(found, rank) for rank in ranks]
+    right = [validation.are_right(found, rank) for rank in ranks]
     best = int(np.argmax([hits.sum() for hits in right]))
     return Choice(shrinkage, ranks[best] if _clearly_beats(right[best], right[-1], 1) else None)
 
 
-def _choice_for_many(moments: Moments, shrinkage: float | str, judges: Judges) -> Choice:
+def _choice_for_many(moments: Moments, shrinkage: float | str, validation: ValidationSet) -> Choice:
     """Weighted axes unless plain ones clearly win. The rank is doubled while that clearly helps."""
     choice = Choice(USUAL_SHRINKAGE if shrinkage == "auto" else shrinkage, 2 * USUAL_RANK, True)
     plain, rank = Choice(shrinkage, 2 * USUAL_RANK), USUAL_RANK
-    right = judges.are_right(found := choice.discriminants(moments), rank)
-    plain_right = judges.are_right(plain_found := plain.discriminants(moments), rank)
+    right = validation.are_right(found := choice.discriminants(moments), rank)
+    plain_right = validation.are_right(plain_found := plain.discriminants(moments), rank)
     if _clearly_beats(plain_right, right, 2):
         choice, found, right = plain, plain_found, plain_right
     while rank < moments.full_rank:
-        if not _clearly_beats(wider := judges.are_right(found, 2 * rank), right, 2):
+        if not _clearly_beats(wider := validation.are_right(found, 2 * rank), right, 2):
             break
         rank, right, found = 2 * rank, wider, choice._replace(rank=4 * rank).discriminants(moments)
     return choice._replace(rank=rank)

@@ -7,7 +7,7 @@ from numba import njit
 
 from vistax.classify.dual import Solver
 from vistax.classify.model import Learner, Model
-from vistax.dataset.draws import random_ranks
+from vistax.collection.dataset.draws import random_ranks
 from vistax.progress import mapped
 
 

@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 from vistax.classify.linear import class_sums
 from vistax.classify.model import Model
 from vistax.classify.stumps import StumpLearner
-from vistax.features.information import choose, n_log_n, sample
+from vistax.features.baselines.information import choose, n_log_n, sample
 
 MAX_FEATURES = 1000
 COLUMNS_AT_ONCE = 1000

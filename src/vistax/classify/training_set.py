@@ -17,7 +17,7 @@ from vistax.classify.basis import coordinates, principal_axes
 from vistax.classify.fairness import fit_fairly
 from vistax.classify.methods import CLASSIFIERS, ClassifierSettings, EngineSettings
 from vistax.classify.model import Engine, Learner, Model, batches
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.match.blocks import cross_strips
 from vistax.match.methods import match_function
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from vistax.cli import run
 from vistax.cli.main import Parser, exit_status
 from vistax.cli.quiet import run_quietly
-from vistax.images.inventory import summary
+from vistax.collection.inventory import summary
 from vistax.machine import cores
 from vistax.tables import read_table
 from vistax.workflow.handover import Front

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from vistax.images.decode import UnreadableImage
-from vistax.images.masks import masks_among, pictures_and_masks
+from vistax.collection.decoding.decode import UnreadableImage
+from vistax.collection.layouts.masks import masks_among, pictures_and_masks
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

@@ -21,10 +21,10 @@ def run(args: argparse.Namespace) -> int:
     from threadpoolctl import threadpool_limits
 
     from vistax.cli.pictures import pictures_in, readable
-    from vistax.images.decode import UnreadableImage
+    from vistax.collection.decoding.decode import UnreadableImage
     from vistax.progress import mapped
+    from vistax.studies.unsupervised.model import read_model
     from vistax.tables import format_row
-    from vistax.unsupervised.model import read_model
 
     if args.threads < 1:
         raise UserError("--threads must be 1 or more.")

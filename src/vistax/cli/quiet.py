@@ -27,8 +27,8 @@ from vistax.cli.run import snakemake_command
 from vistax.disk import lack_of_room
 from vistax.errors import UserError
 from vistax.progress import EVENTS
-from vistax.workflow import foreign_files
 from vistax.workflow.handover import Front
+from vistax.workflow.plan import foreign_files
 
 LOG = Path("logs/snakemake.log")
 LOG_HEADING = b"Snakemake's output in the last run of vistax\n"

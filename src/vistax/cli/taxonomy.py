@@ -205,8 +205,8 @@ def _resampled(
 def _write(
     tree: "Tree", confusion: "csr_array", outputs: list[Path], args: argparse.Namespace
 ) -> None:
-    from vistax.figures.dendrogram import draw_tree
-    from vistax.figures.tree_page import write_page
+    from vistax.pages.tree.page import write_page
+    from vistax.plots.dendrogram import draw_tree
     from vistax.tables import write_table
     from vistax.taxonomy.newick import write_newick
     from vistax.taxonomy.pairs import COLUMNS, most_confused

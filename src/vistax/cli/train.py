@@ -19,7 +19,7 @@ from pathlib import Path
 
 from vistax.errors import UserError
 from vistax.workflow.handover import COMMAND, CORRECTIONS, Front
-from vistax.workflow.stages.settings_file import SETTINGS_FILE, read_settings_file
+from vistax.workflow.run.settings_file import SETTINGS_FILE, read_settings_file
 
 log = logging.getLogger(__name__)
 MODEL = "results/model.vistax"
@@ -114,7 +114,7 @@ def _in_force(directory: Path) -> dict[str, object]:
 
 
 def _warn_of_unread_corrections(directory: Path) -> None:
-    from vistax.workflow.applied_tables import latest_save
+    from vistax.workflow.run.applied_tables import latest_save
 
     table = directory / CORRECTIONS
     if table.is_file():
@@ -127,7 +127,7 @@ def _warn_of_unread_corrections(directory: Path) -> None:
 
 
 def _is_saved_by_page(table: Path) -> bool:
-    from vistax.dataset.decisions import DecisionTable
+    from vistax.collection.correcting.decisions import DecisionTable
 
     try:
         return bool(DecisionTable.read(table).record.saved)
@@ -144,7 +144,7 @@ def command_again(images: Path, directory: Path) -> str:
 
 
 def _closing(directory: Path, takes_vectors: bool) -> list[str]:
-    from vistax.search.summary import closing_lines
+    from vistax.evaluation.summary import closing_lines
 
     pages = [f"Open {directory / path} for {what}." for path, what in TARGETS.items() if what]
     kind, new = ("vectors", "NEW_VECTORS.npy") if takes_vectors else ("images", "NEW_IMAGES")

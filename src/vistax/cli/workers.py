@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from vistax.collection.decoding import decode
 from vistax.errors import UserError
-from vistax.images import decode
 from vistax.search.predictor import Answer, Predictor
 
 PART = 128  # images that a process takes at a time

@@ -67,7 +67,8 @@ class _Builder:
         kernel = kernel.reshape(-1, self.width) / 255 @ self.rotation
         patches = node("MatMul", node("Cast", "patches", to=1), kernel)  # 1 is float32
 
-        # Resampling keeps a constant, so the bias can ride on the table.
+        # The projection's bias is added to the table of positions here, once, and not to every
+        # patch. The result is the same, since the weights that resample the table sum to 1.
         table = self.weights["embeddings.position_embeddings"][0]
         side = round((len(table) - 1) ** 0.5)
         grid = ((table[1:] + bias) @ self.rotation).reshape(side, -1)

@@ -24,14 +24,14 @@ from vistax.classify.methods import (
 )
 from vistax.classify.model import batches
 from vistax.classify.training_set import kind_of
-from vistax.dataset.grouping import with_groups
-from vistax.dataset.labelled import Dataset
-from vistax.dataset.splits import FITTED_TO_LABELS
-from vistax.dataset.twins import among_vectors
+from vistax.collection.dataset.labelled import Dataset
+from vistax.collection.dataset.splits import FITTED_TO_LABELS
+from vistax.collection.duplicates.grouping import with_groups
+from vistax.collection.duplicates.twins import among_vectors
 from vistax.errors import UserError, did_you_mean
-from vistax.features.scaling import learn_scaling, scaled
+from vistax.features.own_vectors.scaling import learn_scaling, scaled
+from vistax.features.own_vectors.vector_marks import marks_of
 from vistax.features.transformer import FittedToLabels, ImageFeatures
-from vistax.features.vector_marks import marks_of
 from vistax.match.choice import own_parts_of
 from vistax.match.methods import MATCHES, Parts, columns
 from vistax.model.assembly import knowing_empty_pictures
@@ -151,7 +151,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
 
     def draw_tree(self, path: str | Path, title: str = "") -> None:
         """Write `tree_` as the suffix says: .pdf, .png or .svg, or Newick for .nwk."""
-        from vistax.figures.dendrogram import draw_tree
+        from vistax.plots.dendrogram import draw_tree
         from vistax.taxonomy.newick import write_newick
 
         check_is_fitted(self)

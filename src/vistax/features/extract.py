@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from vistax.collection.decoding.decode import UnreadableImage
 from vistax.encoders.hub import require_extra
 from vistax.errors import UserError
 from vistax.features.combination import join_vectors, member_vocabulary
 from vistax.features.methods import FEATURES, Combination, Description, Settings, Vocabulary
+from vistax.features.own_vectors.scaling import scaled
+from vistax.features.own_vectors.vector_file import check_values, open_vectors, row_names
 from vistax.features.pictures import Picture
 from vistax.features.pixel_scale import scale_in
-from vistax.features.scaling import scaled
-from vistax.features.vector_file import check_values, open_vectors, row_names
-from vistax.images.decode import UnreadableImage
 from vistax.progress import mapped
 
 CHUNK = 64  # images that are held at once

@@ -76,7 +76,7 @@ def _census(encode: str, bits: int) -> Feature:
     return Feature(
         GREY,
         NOTHING,
-        Step(f"vistax.features.census:{encode}", ("levels",)),
+        Step(f"vistax.features.baselines.census:{encode}", ("levels",)),
         "intersection",
         lambda settings: 2**bits * _cells(settings),
     )
@@ -84,9 +84,11 @@ def _census(encode: str, bits: int) -> Feature:
 
 def _present(module: str, *more: str) -> Feature:
     return Feature(
-        Step("vistax.features.miniature:describe", ("fragment_side",)),
-        Step(f"vistax.features.{module}:learn", ("fragment_count", "fragment_reach", *more)),
-        Step(f"vistax.features.{module}:encode"),
+        Step("vistax.features.baselines.miniature:describe", ("fragment_side",)),
+        Step(
+            f"vistax.features.baselines.{module}:learn", ("fragment_count", "fragment_reach", *more)
+        ),
+        Step(f"vistax.features.baselines.{module}:encode"),
         "linear",
         lambda settings: settings["fragment_count"],
         binary=True,
@@ -106,25 +108,26 @@ PRETRAINED = Feature(
 )
 NAMED = {
     "spm": Feature(
-        Step("vistax.features.sift:describe", ("max_side", "step", "patch")),
-        Step("vistax.features.vocabulary:learn", ("words",)),
-        Step("vistax.features.pyramid:encode", ("levels",)),
+        Step("vistax.features.visual_words.sift:describe", ("max_side", "step", "patch")),
+        Step("vistax.features.visual_words.vocabulary:learn", ("words",)),
+        Step("vistax.features.visual_words.pyramid:encode", ("levels",)),
         "intersection",
         lambda settings: settings["words"] * _cells(settings),
     ),
     "lab_spm": Feature(
-        Step("vistax.features.lab:describe", ("max_side", "step", "patch")),
-        Step("vistax.features.lab:learn", ("words",)),
-        Step("vistax.features.lab:encode", ("levels",)),
+        Step("vistax.features.visual_words.lab:describe", ("max_side", "step", "patch")),
+        Step("vistax.features.visual_words.lab:learn", ("words",)),
+        Step("vistax.features.visual_words.lab:encode", ("levels",)),
         "intersection",
         lambda settings: 3 * settings["words"] * _cells(settings),
     ),
     "vlad": Feature(
         GREY,
         Step(
-            "vistax.features.vlad:learn", ("step", "vlad_scales", "vlad_dimensions", "vlad_words")
+            "vistax.features.visual_words.vlad:learn",
+            ("step", "vlad_scales", "vlad_dimensions", "vlad_words"),
         ),
-        Step("vistax.features.vlad:encode"),
+        Step("vistax.features.visual_words.vlad:encode"),
         "linear",
         lambda settings: settings["vlad_words"] * (settings["vlad_dimensions"] + 2),
     ),
@@ -132,23 +135,23 @@ NAMED = {
     "census": _census("encode", 8),
     "modified_census": _census("encode_modified", 9),
     "colour_histogram": Feature(
-        Step("vistax.features.colour_histogram:describe", ("max_side", "colour_bins")),
+        Step("vistax.features.baselines.colour_histogram:describe", ("max_side", "colour_bins")),
         NOTHING,
-        Step("vistax.features.colour_histogram:encode"),
+        Step("vistax.features.baselines.colour_histogram:encode"),
         "intersection",
         lambda settings: settings["colour_bins"] ** 3,
     ),
     "dominant_colour": Feature(
-        Step("vistax.features.dominant_colour:describe", ("max_side", "colours")),
+        Step("vistax.features.baselines.dominant_colour:describe", ("max_side", "colours")),
         NOTHING,
-        Step("vistax.features.dominant_colour:encode"),
+        Step("vistax.features.baselines.dominant_colour:encode"),
         "emd",
         lambda settings: 4 * settings["colours"],
     ),
     "lda_sift": Feature(
-        Step("vistax.features.lda_sift:describe", ("max_side",)),
-        Step("vistax.features.lda_sift:learn", ("lda_axes",)),
-        Step("vistax.features.lda_sift:encode"),
+        Step("vistax.features.visual_words.lda_sift:describe", ("max_side",)),
+        Step("vistax.features.visual_words.lda_sift:learn", ("lda_axes",)),
+        Step("vistax.features.visual_words.lda_sift:encode"),
         "intersection",
         lambda settings: LDA_BINS * settings["lda_axes"],
         uses_labels=True,
@@ -156,9 +159,9 @@ NAMED = {
     "fragments": _present("fragments", "fragment_candidates"),
     "wavelets": _present("wavelets"),
     "precomputed": Feature(
-        Step("vistax.features.precomputed:describe", ("vector_file",)),
-        Step("vistax.features.precomputed:learn", ("normalise",)),
-        Step("vistax.features.precomputed:encode"),
+        Step("vistax.features.own_vectors.precomputed:describe", ("vector_file",)),
+        Step("vistax.features.own_vectors.precomputed:learn", ("normalise",)),
+        Step("vistax.features.own_vectors.precomputed:encode"),
         "linear",  # unless its `vector_file` has other parts
         lambda settings: settings["vector_file"]["length"],
     ),

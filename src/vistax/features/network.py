@@ -15,6 +15,8 @@ from typing import NotRequired, Protocol
 import numpy as np
 from PIL import Image
 
+from vistax.collection.decoding.decode import UnreadableImage
+from vistax.collection.decoding.depth import Scale
 from vistax.encoders.dinov2 import RESIZED_SIDE, Dinov2, Dinov2OnCpu, is_plain_dinov2
 from vistax.encoders.hub import folder_of, require_torch
 from vistax.encoders.names import SHORT_NAMES
@@ -23,8 +25,6 @@ from vistax.errors import UserError
 from vistax.features.methods import Description
 from vistax.features.options import PictureSettings
 from vistax.features.pictures import Picture, from_pictures
-from vistax.images.decode import UnreadableImage
-from vistax.images.depth import Scale
 from vistax.progress import mapped, tracked
 
 DECODED_SIDE = 1024  # a network's `prepare` shrinks a picture further

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL import Image
 
+from vistax.collection.decoding.decode import UnreadableImage, read_picture, render
+from vistax.collection.decoding.depth import Scale
 from vistax.features.methods import Description
 from vistax.features.options import SiftSettings
-from vistax.images.decode import UnreadableImage, read_picture, render
-from vistax.images.depth import Scale
 from vistax.progress import mapped
 
 Picture = str | np.ndarray | Image.Image  # an array holds uint8 pixels

@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from vistax.collection.decoding.shared_scale import scale_of_list
 from vistax.encoders import hub
 from vistax.encoders.names import hub_name
 from vistax.errors import UserError
@@ -28,10 +29,9 @@ from vistax.features.methods import (
     single,
 )
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
+from vistax.features.own_vectors.vector_marks import SeenVectors
 from vistax.features.pictures import Picture, all_readable
 from vistax.features.pixel_scale import with_scale
-from vistax.features.vector_marks import SeenVectors
-from vistax.images.shared_scale import scale_of_list
 
 
 class FittedToLabels(np.ndarray):

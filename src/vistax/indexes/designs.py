@@ -13,7 +13,7 @@ from vistax.indexes.embedding import HeldOutPoints, prunes
 from vistax.indexes.folds import Folds, Without
 from vistax.indexes.index import Index, InvertedFile
 from vistax.indexes.inverted_file import build_inverted_file
-from vistax.indexes.sizes import MIN_CATEGORIES
+from vistax.indexes.limits import MIN_CATEGORIES
 from vistax.seeds import generator
 
 RANKS = (16, 24, 32, 48, 64, 128)

@@ -12,7 +12,7 @@ from vistax.arrays import Rows
 from vistax.classify.linear import class_sums
 from vistax.classify.model import BATCH, Engine
 from vistax.classify.moments import ROWS_AT_ONCE, Moments
-from vistax.dataset.draws import random_ranks
+from vistax.collection.dataset.draws import random_ranks
 from vistax.indexes.folds import Folds, Without
 from vistax.indexes.index import Mixture, Shortlist
 

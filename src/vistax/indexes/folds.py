@@ -6,7 +6,7 @@ import numpy as np
 
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import NEVER
+from vistax.collection.dataset.draws import NEVER
 
 Without = frozenset[int]
 

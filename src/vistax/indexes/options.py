@@ -108,7 +108,8 @@ class SearchOptions(NamedTuple):
 def share_and_error(gain: float, squares: float, right: float) -> tuple[float, float]:
     """An option's share of flat accuracy, from the sum of its gains over flat on held-out images,
     that of their squares, and the number that flat gets right."""
-    # One more change than was seen: none in a small sample proves little.
+    # The error counts one changed answer more than was seen. Otherwise a small sample in which no
+    # answer changed would give an error of 0.
     return 1 + gain / right, float(np.sqrt(squares + 1)) / right
 
 

@@ -9,7 +9,7 @@ from vistax.classify.flat import Flat
 from vistax.classify.held_out import CANDIDATES, HeldOut
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import NEVER
+from vistax.collection.dataset.draws import NEVER
 from vistax.indexes.designs import build_indexes, designs
 from vistax.indexes.folds import Folds
 from vistax.indexes.guided import Search

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from vistax.features.colour_histogram import bin_centres
-from vistax.features.dominant_colour import signature, to_lab
+from vistax.features.baselines.colour_histogram import bin_centres
+from vistax.features.baselines.dominant_colour import signature, to_lab
 
 SCALE = 30.0  # in units of Lab: about the mean distance between two photographs
 COLOURS = 8  # a histogram is reduced to this many, as the distance takes time cubic in them

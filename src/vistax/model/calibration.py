@@ -7,7 +7,7 @@ import numpy as np
 
 from vistax.classify.flat import Candidates
 from vistax.classify.held_out import HeldOut
-from vistax.dataset.draws import FOLDS
+from vistax.collection.dataset.draws import FOLDS
 from vistax.model.familiarity import Ranking
 from vistax.model.probabilities import Probabilities, Softmax, fit_softmax
 from vistax.model.promise import Promise, answer_nodes, overreach

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.arrays import Rows
-from vistax.classify.basis import feature_map
+from vistax.classify.feature_map import feature_map
 from vistax.classify.flat import Candidates
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import batches
-from vistax.dataset.draws import random_ranks, ranks_by
+from vistax.collection.dataset.draws import random_ranks, ranks_by
 from vistax.match.methods import Parts
 
 SAMPLED = 4096  # training images that show where the collection lies

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from vistax.classify.held_out import HeldOut
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import FOLDS
+from vistax.collection.dataset.draws import FOLDS
 from vistax.seeds import generator
 from vistax.taxonomy.affinity import from_trials
 from vistax.taxonomy.confusion import as_trials, run_trial

@@ -12,9 +12,9 @@ import numpy as np
 from vistax.classify.held_out import HeldOut, held_out_scores
 from vistax.classify.methods import are_embeddings
 from vistax.classify.training_set import kind_of
-from vistax.dataset.draws import random_ranks
-from vistax.dataset.labelled import Dataset
-from vistax.features.scaling import (
+from vistax.collection.dataset.draws import random_ranks
+from vistax.collection.dataset.labelled import Dataset
+from vistax.features.own_vectors.scaling import (
     COLUMNS,
     ROWS,
     WHOLE,

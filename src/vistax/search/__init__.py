@@ -1,1 +1,1 @@
-"""Answering with a saved model, and measuring how fast that is."""
+"""Answer with a saved model."""

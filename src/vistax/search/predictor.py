@@ -15,11 +15,11 @@ from vistax.classify.gate import Gate
 from vistax.classify.held_out import CANDIDATES
 from vistax.classify.model import BATCH, batches, top_k
 from vistax.classify.training_set import make_engine
+from vistax.collection.decoding.decode import UnreadableImage
 from vistax.errors import UserError
 from vistax.features.embedding import network_of, unit_length
 from vistax.features.extract import CHUNK, extract, extract_file
 from vistax.features.pixel_scale import scale_in
-from vistax.images.decode import UnreadableImage
 from vistax.indexes.options import SearchOptions
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_kind
 from vistax.model.file import SavedModel, read_model

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from vistax.errors import UserError
-from vistax.figures.catalogue import FIGURES
+from vistax.pages.catalogue import FIGURES
 from vistax.settings.kinds import (
     Ascending,
     Count,

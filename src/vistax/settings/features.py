@@ -11,8 +11,8 @@ from vistax.errors import UserError
 from vistax.features.choice import read_choice
 from vistax.features.methods import NAMED, PRETRAINED
 from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
-from vistax.features.scaling import METHODS as SCALINGS
-from vistax.features.scaling import ROWS, WHOLE
+from vistax.features.own_vectors.scaling import METHODS as SCALINGS
+from vistax.features.own_vectors.scaling import ROWS, WHOLE
 from vistax.match.choice import CHOICES, NOT_OFFERED, chosen_parts
 from vistax.settings.kinds import (
     Ascending,

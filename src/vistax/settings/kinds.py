@@ -71,7 +71,7 @@ Count = Annotated[int, Field(ge=1), Numeric]
 Whole = Annotated[int, Field(ge=0), Numeric]
 Positive = Annotated[float, Field(gt=0), Numeric]
 Fraction = Annotated[float, Field(ge=0, le=1), Numeric]
-Sizes = Annotated[
+TrainingSizes = Annotated[
     list[Count | Literal["all"]],
     BeforeValidator(lambda value: [] if _as_none(value) is None else _as_list(value)),
     AfterValidator(lambda sizes: sorted(set(sizes), key=lambda n: math.inf if n == "all" else n)),

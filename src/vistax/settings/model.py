@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field
 
 from vistax.classify.methods import CLASSIFIERS, SvmSettings
 from vistax.classify.training_set import kind_of
+from vistax.collection.entry import Level
 from vistax.errors import UserError
-from vistax.images.entry import Level
 from vistax.settings.analyses import Analyses
 from vistax.settings.experiments import Experiments
 from vistax.settings.features import Features
@@ -24,7 +24,7 @@ from vistax.settings.kinds import (
     Positive,
     Section,
     Several,
-    Sizes,
+    TrainingSizes,
     Whole,
     one_of,
 )
@@ -92,7 +92,7 @@ class Collection(Section):
 class Protocol(Section):
     """Protocol"""
 
-    ntrain: Sizes = []
+    ntrain: TrainingSizes = []
     """Training images per category: a number, a list, or `all`. With `all` the model learns from
     every image, and figures test on a fifth of each category. Unset: `all` for your own images
     or vectors, and 10 for the demo or a download."""

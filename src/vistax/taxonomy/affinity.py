@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from vistax.dataset.labelled import Dataset
+from vistax.collection.dataset.labelled import Dataset
 from vistax.taxonomy.confusion import Trial
 from vistax.taxonomy.trial_settings import AffinitySettings
 

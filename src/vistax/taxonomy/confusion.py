@@ -8,7 +8,7 @@ from vistax.arrays import read_archive
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import BATCH, top_k
 from vistax.classify.training_set import TrainingSet
-from vistax.dataset.draws import hold_out
+from vistax.collection.dataset.draws import hold_out
 from vistax.taxonomy.misfiled import is_misfiled, misfiled_among
 
 TRAINED_ON = 5  # images of a category in a trial, unless `nskip` says otherwise
@@ -42,8 +42,8 @@ def run_trial(
     held, trained = np.flatnonzero(is_held), np.flatnonzero((ranks >= 0) & (ranks < used - wanted))
     # The held-out images and a few unused ones check the labels of those that are trained on.
     is_spare = (ranks < used - 2 * wanted + TRAINED_ON) & ~np.isin(groups, groups[trained])
-    judges = np.flatnonzero(is_held | ((ranks >= 0) & is_spare))
-    trained = trained[~misfiled_among(training, trained, judges, rng.spawn(1)[0])]
+    reference = np.flatnonzero(is_held | ((ranks >= 0) & is_spare))
+    trained = trained[~misfiled_among(training, trained, reference, rng.spawn(1)[0])]
     training = training.blind_to_others(trained, rng)
     model = training.fit(rng, trained)
     parts = [

@@ -41,15 +41,15 @@ def is_misfiled(labels: np.ndarray, guesses: np.ndarray, scores: np.ndarray) -> 
 
 
 def misfiled_among(
-    training: TrainingSet, rows: np.ndarray, judges: np.ndarray, rng: np.random.Generator
+    training: TrainingSet, rows: np.ndarray, reference: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """(rows,) as a classifier sees them that has learned from the rows `judges` alone."""
+    """(rows,) as a classifier sees them that has learned from the rows `reference` alone."""
     labels, found = training.images.labels, np.zeros(len(rows), bool)
-    known, renumbered = np.unique(labels[judges], return_inverse=True)
+    known, renumbered = np.unique(labels[reference], return_inverse=True)
     judged = np.isin(labels[rows], known)
     if len(known) < 2 or judged.sum() < MIN_JUDGED:
         return found
-    model = fit_fairly(training.learner, judges, renumbered, rng)
+    model = fit_fairly(training.learner, reference, renumbered, rng)
     guesses, scores = best_categories(training.learner, model, rows[judged], CANDIDATES)
     found[judged] = is_misfiled(labels[rows[judged]], known[guesses], scores)
     return found

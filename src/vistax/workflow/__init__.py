@@ -1,1 +1,1 @@
-"""What the Snakefile and its scripts need from the library. Never imports Snakemake."""
+"""What the Snakefile and its scripts need from the library."""

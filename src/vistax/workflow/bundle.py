@@ -22,7 +22,7 @@ def profiles() -> dict[str, Path]:
 def launcher(own_environment: bool) -> str:
     """The shell command that starts a job. In a conda environment or a container of its own, a job
     has that one's Python and libraries, and finds vistax where Snakemake did."""
-    job = "vistax.workflow.stages.job"
+    job = "vistax.workflow.run.job"
     if not own_environment:
         return shlex.join([sys.executable, "-P", "-m", job])
     places = [str(PACKAGE.parent), *sys.path]

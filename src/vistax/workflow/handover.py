@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from vistax.figures.review_page import NextRun
+    from vistax.pages.review.page import NextRun
 
 CORRECTIONS = "corrections.tsv"  # beside results/, where every run looks for it
 # The environment variable that holds the command, for the page to quote. It is no setting, since

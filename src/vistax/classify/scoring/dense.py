@@ -9,6 +9,13 @@ from vistax.classify.model import GroupScorer, Model, Scorer
 SMALL = 1_000_000  # weights, which are scored in less time than it takes to import Numba
 
 
+def folded(axes: np.ndarray | None, model: Model) -> np.ndarray:
+    """(length, classifiers) the weights of a model of coordinates, with its axes folded in."""
+    if axes is None:
+        return model.coef if model.reduction is None else model.reduction @ model.coef
+    return model.points(axes) @ model.coef
+
+
 class Dense:
     """Scores vectors as they are. A subclass may `encode` them first, and may give the `weights`
     of a model whose terms are not simply the columns of the codes."""

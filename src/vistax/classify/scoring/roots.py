@@ -5,8 +5,8 @@ from numba import njit
 
 from vistax.classify.model import Model
 from vistax.classify.scoring.codes import RUN, CodeBuffer, Codes, positive_in_run, read_only
+from vistax.classify.scoring.dense import folded
 from vistax.classify.scoring.panels import Panels
-from vistax.classify.scoring.weights import folded
 from vistax.lanes import lowest_bit
 
 

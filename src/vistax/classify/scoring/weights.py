@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from vistax.classify.basis import feature_map
+from vistax.classify.feature_map import feature_map
 from vistax.classify.methods import EngineSettings
 from vistax.classify.model import Engine, Model
-from vistax.classify.scoring.dense import Dense
+from vistax.classify.scoring.dense import Dense, folded
 from vistax.match.methods import MATCHES, Parts
 
 
@@ -19,12 +19,6 @@ def engine(axes: np.ndarray | None, settings: EngineSettings) -> Engine:
     from vistax.classify.scoring.roots import Roots
 
     return Roots(axes)
-
-
-def folded(axes: np.ndarray | None, model: Model) -> np.ndarray:
-    if axes is None:
-        return model.coef if model.reduction is None else model.reduction @ model.coef
-    return model.points(axes) @ model.coef
 
 
 class SummedVectors(Dense):

@@ -1,0 +1,1 @@
+"""Labelled rows, with their categories as numbers, their splits and their folds."""

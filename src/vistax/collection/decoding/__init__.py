@@ -1,0 +1,1 @@
+"""Read an image file as the picture that a person sees in it."""

@@ -1,0 +1,1 @@
+"""Find twins, which are copies of one picture, so that no split parts them."""

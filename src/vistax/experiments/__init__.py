@@ -1,1 +1,0 @@
-"""Measurements beside the main job: curves, sweeps, the interest detector and duplicates."""

@@ -1,0 +1,1 @@
+"""Simple features to compare with: colours, the census transform, fragments and wavelets."""

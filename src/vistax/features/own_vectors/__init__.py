@@ -1,0 +1,1 @@
+"""Vectors that the user brings or exports: their files, their labels and their scale."""

@@ -1,0 +1,1 @@
+"""The files that keep descriptors and vectors between jobs, and between runs."""

@@ -1,0 +1,1 @@
+"""Features made of SIFT descriptors: their vocabularies, spatial pyramids and VLAD."""

@@ -1,1 +1,0 @@
-"""Tables to plots and pages. Nothing is computed here."""

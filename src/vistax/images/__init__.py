@@ -1,1 +1,0 @@
-"""Find, decode and split images."""

@@ -1,0 +1,1 @@
+"""The notebook's other experiments: curves, sweeps and the detectors of objects."""

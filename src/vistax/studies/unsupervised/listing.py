@@ -1,0 +1,91 @@
+"""The pictures of a folder or a table, labelled or not, and their split for training."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from vistax.collection.layouts.given_split import PARTS
+from vistax.collection.layouts.label_column import USUAL_COLUMN
+from vistax.collection.layouts.masks import pictures_and_masks
+from vistax.collection.survey import Selection, check_names
+from vistax.errors import UserError
+from vistax.seeds import stable_hash
+
+MIN_IMAGES = 5
+MAX_IMAGES = 500_000
+MAX_TEST_IMAGES = 200
+
+Row = Mapping[str, str]
+
+
+def list_pictures(source: str, selection: Selection) -> dict[str, str]:
+    """Each picture's label, by path. It is empty where the collection gives the picture none."""
+    labels = {}
+    if is_folder := Path(source).is_dir():
+        start = len(source.rstrip(os.sep)) + 1
+        labels = {path: _top_folder(path[start:]) for path in pictures_and_masks(source)[0]}
+    try:
+        entries = selection.entries(source, lambda category: True)
+    except UserError:
+        if not is_folder or selection.column != USUAL_COLUMN:
+            raise
+        entries = []  # folders that make no labelled collection still hold pictures
+    for path, category, *_ in entries:
+        # The labelled rules take a lone train/ for a category. Here its subfolders are the labels.
+        is_lone_part = category.casefold() in PARTS and Path(path).is_relative_to(
+            Path(source, category)
+        )
+        if not is_folder or (category and not is_lone_part):
+            labels[path] = category
+    unlabelled = {entry.path for entry in entries if entry.is_unlabelled}
+    masks = {entry.path for entry in entries if entry.reason} - unlabelled
+    check_names(source, Selection(selection.exclude), set(labels.values()))
+    wanted = (path for path in sorted(labels) if labels[path] not in selection.exclude)
+    kept = {p: "" if p in unlabelled else labels[p] for p in wanted if p not in masks}
+    require_enough(len(kept), f"{source!r} gives")
+    if len(kept) > MAX_IMAGES:
+        raise UserError(
+            f"{source!r} gives {len(kept):,} images, and the limit is {MAX_IMAGES:,}: learn from "
+            "a part of them, and fold in the others with `vistax place`."
+        )
+    return kept
+
+
+def _top_folder(relative: str) -> str:
+    """The first folder of a path, or the second where the first is a part of a split."""
+    *folders, _ = relative.lstrip(os.sep).split(os.sep, 2)
+    if len(folders) == 2 and folders[0].casefold() in PARTS:
+        return folders[1]
+    return folders[0] if folders else ""
+
+
+def require_enough(count: int, where: str) -> None:
+    if count < MIN_IMAGES:
+        raise UserError(
+            f"{where} {count} image{'s' * (count != 1)}, and a taxonomy without labels needs at "
+            f"least {MIN_IMAGES}: add more, or check the path."
+        )
+
+
+def choose_parts(digests: Iterable[str], max_training: int, seed: int) -> dict[str, str]:
+    """Assign each file's digest to `test`, `train` or `other`. Names and labels do not count."""
+    order = sorted(set(digests), key=lambda digest: stable_hash(seed, "parts", digest))
+    require_enough(len(order), "Without unreadable files and copies, the collection has")
+    tests = min(MAX_TEST_IMAGES, -(-len(order) // 10))
+    return {
+        digest: "test" if rank < tests else "train" if rank < tests + max_training else "other"
+        for rank, digest in enumerate(order)
+    }
+
+
+def files_of(rows: Iterable[Row], part: str) -> dict[str, str]:
+    """A path for each digest in this part of the image list, in the order of the digests."""
+    return dict(sorted((row["digest"], row["path"]) for row in rows if row["part"] == part))
+
+
+def require_labels(count: int) -> None:
+    if count < 2:
+        raise UserError(
+            "unsupervised/agreement.tsv needs two labels or more: sort the images into "
+            "subfolders, or set images to a table of paths and labels."
+        )

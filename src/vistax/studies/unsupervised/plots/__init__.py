@@ -1,0 +1,1 @@
+"""The plots of a taxonomy that was learned without labels."""

@@ -1,0 +1,1 @@
+"""All that relies on the private interfaces of Snakemake and its plugins."""

@@ -1,0 +1,1 @@
+"""What runs while the DAG is built: the survey of the collection, and each job's needs."""

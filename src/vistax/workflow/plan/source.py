@@ -1,0 +1,263 @@
+"""The collection as the DAG sees it before any job has run."""
+
+import gc
+import os
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import cast
+
+from vistax.collection.correcting.corrections import Corrections, root_of
+from vistax.collection.dataset.splits import Counts, count_images, require_enough, too_small
+from vistax.collection.decoding.deep_files import has_deep_pictures
+from vistax.collection.entry import Entry, Origin
+from vistax.collection.layouts.folders import doubts_about_level, folder_lineages
+from vistax.collection.layouts.reading import describe_reading
+from vistax.collection.sharing import ShardCount, count_shards, shard_of
+from vistax.collection.sources import demo_categories
+from vistax.collection.survey import ReadingSettings, Selection, check_names, survey
+from vistax.errors import UserError
+from vistax.features.choice import resolve_choice
+from vistax.features.options import VectorSource
+from vistax.settings.model import Settings
+from vistax.taxonomy.newick import lineages_as_newick
+from vistax.workflow.handover import CORRECTIONS
+from vistax.workflow.plan.corrected_source import (
+    corrected_counts,
+    former_names,
+    groups_under_new_names,
+    tree_under_new_names,
+)
+from vistax.workflow.plan.file_changes import shard_digests
+from vistax.workflow.plan.notes import found_once, saved
+from vistax.workflow.plan.paths import DEMO
+from vistax.workflow.plan.vector_source import survey_vectors
+from vistax.workflow.run.applied_tables import latest_save
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    title: str  # for figures
+    made_by_rule: bool
+    digests: list[str]  # by shard
+    shard_sizes: list[int]
+    shard_bytes: list[int]
+    category_sizes: list[int]  # an upper bound: some files may yet prove unreadable
+    names: list[str] | None  # None before a download
+    files: dict[str, str] = field(default_factory=dict)  # the user's other files, by setting
+    listings: list[str] = field(default_factory=list)  # by shard, the file that lists its images
+    has_images: bool = True  # False where the rows of the user's vectors stand in for them
+    has_deep_pictures: bool = False  # of more than 8 bits, which need a shared scale
+    given_tests: int = 0  # images in the test part of the collection's own split
+    clutter: list[str] = field(default_factory=list)  # the categories that are set aside as such
+    vector_file: VectorSource | None = None
+    features: dict[str, str] = field(default_factory=dict)  # each one's name, by what was typed
+    encoders: dict[str, str] = field(default_factory=dict)  # the folders of local ones, by name
+    unread: list[str] = field(default_factory=list)  # the excluded categories that are not screened
+    decisions: str = ""  # a digest of the corrections
+    originals: list[str] = field(default_factory=list)  # those of `files` that a copy stands in for
+    reading: list[str] = field(default_factory=list)  # lines that tell the user how it was read
+
+    @property
+    def has_own_split(self) -> bool:
+        return self.given_tests > 0
+
+    def user_files(self) -> list[str]:
+        vectors = [self.vector_file["path"], self.vector_file["labels"]] if self.vector_file else []
+        given = [None if self.made_by_rule else self.path, *vectors]
+        others = [*self.files.values(), *self.originals, *self.encoders.values()]
+        return [path for path in (*given, *others) if path]
+
+
+def find_source(settings: Settings, typed_in: str, first_process: bool) -> Source:
+    gc.disable()  # or a large collection's entries would be searched for garbage again and again
+    try:
+        return Source(
+            **found_once(repr(settings), first_process, lambda: vars(_find(settings, typed_in)))
+        )
+    finally:
+        gc.enable()
+
+
+def _find(settings: Settings, typed_in: str) -> Source:
+    table = settings.corrections and existing_path("corrections", settings.corrections, typed_in)
+    is_demo = not (settings.images or settings.vectors or settings.download)
+    if table or not is_demo:
+        table = latest_save(table or CORRECTIONS)
+    corrections = Corrections.read(table)
+    find = _image_source if settings.vectors is None else _vector_source
+    source = replace(
+        find(settings, typed_in, corrections),
+        files={"corrections": table} if table else {},
+        unread=corrections.unread(settings.exclude),
+        decisions=corrections.digest(),
+    )
+    for typed in (settings.features, *settings.compare):
+        name, folders = resolve_choice(typed, lambda path: _place("features", path, typed_in))
+        source.features[typed] = name
+        source.encoders.update(folders)
+    _find_taxonomies(source, settings, typed_in, corrections)
+    return source
+
+
+def _find_taxonomies(
+    source: Source, settings: Settings, typed_in: str, corrections: Corrections
+) -> None:
+    """Add the user's own tree and groups to `source.files`, under the corrected names."""
+    former = former_names(corrections)
+    copiers = {"given_tree": tree_under_new_names, "reference_groups": groups_under_new_names}
+    for key, copy in copiers.items():
+        if (typed := getattr(settings, key)) is not None:
+            source.files[key] = path = existing_path(key, typed, typed_in)
+            if former and source.names:
+                source.files[key] = copy(path, source.names, former)
+                source.originals.append(path)
+    if (
+        settings.category_level == "deepest"
+        and not settings.given_tree
+        and Path(source.path).is_dir()
+    ):
+        lineages = folder_lineages(source.path)
+        for name in source.names or ():  # a new category hangs from the root
+            earlier = (lineages[old] for old in former.get(name, ()) if old in lineages)
+            lineages.setdefault(name, next(earlier, ()))
+        source.files["given_tree"] = saved(lineages_as_newick(lineages), ".nwk")
+
+
+def selection_of(settings: Settings) -> Selection:
+    return Selection.of(cast(ReadingSettings, settings.model_dump()), settings.exclude)
+
+
+def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -> Source:
+    selection = replace(selection_of(settings), exclude=tuple(corrections.unread(settings.exclude)))
+    if settings.images is not None:
+        path = locate_images(settings.images, typed_in)
+        found = survey(path, selection, settings.shards, corrections.targets())
+        shards = shard_digests(found), found.shard_sizes, found.shard_bytes
+        title = Path(os.path.abspath(path)).name
+        counts: Counts = found.counts
+        if corrections.decisions:
+            counts = corrected_counts(corrections, found.entries, root_of(path), settings)
+        source = _given_source(path, title, *shards, counts, settings)
+        listings = [saved(text, ".json") for text in found.listings]
+        deep = has_deep_pictures(entry.path for entry in found.entries if entry.category)
+        reading = _reading(found.origin, found.counts, found.entries, found.clutter, settings)
+        if found.origin.by_folders:
+            reading += doubts_about_level(path, settings.category_level)
+        source = replace(source, clutter=found.clutter, listings=listings, reading=reading)
+        return replace(source, has_deep_pictures=deep)
+    if settings.download is not None:
+        # Sizes only set resources until the archive is here, so they are the largest preset's.
+        name = settings.download.name
+        return _made_by_rule(f"resources/{name}", name, [120] * 256, None, settings.shards)
+    check_names("the demo", selection, {*demo_categories.CATEGORIES, *corrections.targets()})
+    size = demo_categories.IMAGES_PER_CATEGORY
+    counts = {name: {"": size} for name in demo_categories.CATEGORIES if selection.keeps(name)}
+    if corrections.decisions:
+        undrawn = [Entry("", name, "") for name in counts] * size
+        counts = corrected_counts(corrections, undrawn, DEMO, settings)
+    sizes = {name: roles[""] for name, roles in sorted(_large_enough(counts, settings).items())}
+    title = "Synthetic demo images"
+    return _made_by_rule(DEMO, title, list(sizes.values()), list(sizes), settings.shards)
+
+
+def _vector_source(settings: Settings, typed_in: str, corrections: Corrections) -> Source:
+    path = existing_path("vectors", str(settings.vectors), typed_in)
+    labels = settings.labels and existing_path("labels", settings.labels, typed_in)
+    if settings.images or settings.download:
+        source = _image_source(settings, typed_in, corrections)
+        folder = root_of(source.path)
+        return replace(source, vector_file=survey_vectors(path, labels, settings, folder)[0])
+    record, rows = survey_vectors(path, labels, settings, None)
+    selection = Selection(tuple(corrections.unread(settings.exclude)), settings.clutter)
+    names = {row.category for row in rows}
+    check_names(path, selection, names | corrections.targets())
+    kept = [row for row in rows if row.category and selection.keeps(row.category)]
+    counts: Counts = count_images([row._asdict() for row in kept])
+    if len(counts) < 2:
+        raise UserError(f"{path} gives fewer than two categories: check the labels and exclude.")
+    count = 1 if settings.shards == "auto" else settings.shards  # there is nothing to decode
+    shares: Counter[int] = Counter()
+    for name, roles in counts.items():
+        shares[shard_of(name, count)] += sum(roles.values())
+    shard_sizes = [shares[shard] for shard in range(count)]
+    shards = [record["stamp"]] * count, shard_sizes, [0] * count
+    clutter = selection.clutter_among(names)
+    origin = Origin(
+        labels=repr(labels) if labels else f"the array 'labels' of {path!r}",
+        split="the split that is saved with the labels",
+        groups="the rows of one group" * any(row.group for row in kept),
+    )
+    reading = _reading(origin, counts, rows, clutter, settings)
+    if corrections.decisions:
+        counts = corrected_counts(corrections, kept, None, settings)
+    source = _given_source(path, Path(path).stem, *shards, counts, settings)
+    return replace(source, has_images=False, vector_file=record, clutter=clutter, reading=reading)
+
+
+def _reading(
+    origin: Origin, counts: Counts, entries: list[Entry], clutter: list[str], settings: Settings
+) -> list[str]:
+    """The collection as it lies on the disk: the corrections come later."""
+    kept = {name: roles for name, roles in counts.items() if name not in settings.exclude}
+    excluded = [name for name in settings.exclude if name not in origin.non_labels]
+    return describe_reading(origin, kept, entries, [*excluded, *clutter])
+
+
+def _given_source(
+    path: str,
+    title: str,
+    digests: list[str],
+    shard_sizes: list[int],
+    shard_bytes: list[int],
+    counts: Counts,
+    settings: Settings,
+) -> Source:
+    kept = _large_enough(counts, settings)
+    sizes = [sum(roles.values()) for roles in kept.values()]
+    source = Source(path, title, False, digests, shard_sizes, shard_bytes, sizes, sorted(kept))
+    return replace(source, given_tests=sum(roles.get("test", 0) for roles in counts.values()))
+
+
+def _made_by_rule(
+    path: str, title: str, sizes: list[int], names: list[str] | None, shards: ShardCount
+) -> Source:
+    """For images that a rule has yet to draw or download."""
+    count = count_shards(shards, sum(sizes))
+    share = sum(sizes) // count + 1
+    return Source(path, title, True, [""] * count, [share] * count, [0] * count, sizes, names)
+
+
+def _large_enough(counts: Counts, settings: Settings) -> Counts:
+    small = too_small(counts, settings.ntrain[-1])
+    if not settings.drop_small or len(counts) - len(small) < 2:
+        require_enough(counts, settings.ntrain[-1])
+    if len(counts) < 2:
+        raise UserError("exclude leaves fewer than two categories: shorten it.")
+    return {name: roles for name, roles in counts.items() if name not in small}
+
+
+def existing_path(key: str, path: str, typed_in: str) -> str:
+    if not Path(place := _place(key, path, typed_in)).exists():
+        raise UserError(f"{key}: {place!r} does not exist: check the path.")
+    return place
+
+
+def _place(key: str, path: str, typed_in: str) -> str:
+    """With --directory, a relative path may start from there or from where it was typed."""
+    here = Path(path).expanduser()
+    there = Path(typed_in) / here
+    if here.exists() and there.exists() and not here.samefile(there):
+        raise UserError(f"{key}: {path!r} could be {here.absolute()} or {there}: give a full path.")
+    return str(here if here.exists() else there)
+
+
+def locate_images(typed: str, typed_in: str) -> str:
+    images = existing_path("images", typed, typed_in)
+    if Path.cwd().resolve().is_relative_to(Path(images).resolve()):
+        raise UserError(
+            f"Results would be written inside the image folder {images!r}: "
+            "run from another folder, or give one with --directory."
+        )
+    return images

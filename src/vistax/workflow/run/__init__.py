@@ -1,0 +1,1 @@
+"""What runs inside a job: how it starts, loads its inputs and records its results."""
