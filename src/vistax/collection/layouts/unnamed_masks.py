@@ -46,7 +46,7 @@ class UnnamedMasks:
 
     def among(self, folder: str, pictures: Sequence[str]) -> dict[str, str]:
         """The masks among the folder's pictures, each with the name of its picture."""
-        masks = {}
+        masks: dict[str, str] = {}
         doubtful: list[tuple[dict[str, str], Roles]] = []
         for names in _namesakes(pictures):
             evidence = self._evidence[frozenset(names)]
