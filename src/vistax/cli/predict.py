@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="results/model.vistax")
-    add("paths", nargs="+", metavar="PATH", help="images or folders; .npy or .npz for own vectors")
+    add("paths", nargs="+", metavar="PATH", help="images, folders or tables; or files of vectors")
     add("-k", "--top", "--top-k", type=int, default=1, metavar="K", help="the K best categories")
     add("--taxonomy", action="store_true", help="add each category's path down the taxonomy")
     add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")

@@ -12,6 +12,7 @@ HEADINGS = {
     "(image|img)(file)?(name)? picture photo fname",
     "label": "category (category|class|label)name label class categories species target tag",
     "split": "split set subset partition role datasplit traintest usage",
+    "sample": "sample(id|name)?",
 }
 # These will do where none of the above is there.
 OTHER_HEADINGS = {

@@ -89,7 +89,7 @@ def _resources(folder: str) -> dict[str, str]:
 
 def list_camtrap(package: Package, column: LabelColumn) -> Listing:
     """The pictures of the package. Those of one event form a group."""
-    media_header, media = _records(package.media)
+    media_header, media = _pictures(package.media)
     header, observations = _records(package.observations)
     (label, *_) = chosen(
         package.observations, (1, header), "label_column", column.heading or SPECIES
@@ -98,9 +98,6 @@ def list_camtrap(package: Package, column: LabelColumn) -> Listing:
     groups = [
         headings[i] for i in chosen(package.media, (1, headings), "group_column", column.group)
     ]
-    media = [each for each in media if _is_picture(each)]
-    if not media:
-        raise UserError(f"{package.media} lists no pictures. Videos are not read: export frames.")
     own, of_events = _observations_by_file(package, media, observations)
     entries = []
     for file, path in zip(media, _paths(package.media, media), strict=True):
@@ -125,6 +122,20 @@ def list_camtrap(package: Package, column: LabelColumn) -> Listing:
     labels = f"the column {header[label]!r} of Camtrap DP's {package.observations!r}"
     of_event = "the images of one event" * any(entry.group for entry in entries)
     return Listing(entries, Origin(labels, groups=column.group_words() or of_event))
+
+
+def camtrap_deployments(package: Package) -> dict[str, str]:
+    """The deployment of each picture, by its path, or by its web address if it has no file."""
+    media = _pictures(package.media)[1]
+    pairs = zip(_paths(package.media, media), media, strict=True)
+    return {path or file("filePath"): file("deploymentID") for path, file in pairs}
+
+
+def _pictures(table: str) -> tuple[list[str], list[Record]]:
+    header, media = _records(table)
+    if not (media := list(filter(_is_picture, media))):
+        raise UserError(f"{table} lists no pictures. Videos are not read: export frames.")
+    return header, media
 
 
 def _records(table: str) -> tuple[list[str], list[Record]]:
