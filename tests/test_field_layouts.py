@@ -14,7 +14,7 @@ from vistax.collection.layouts.label_column import USUAL_COLUMN, LabelColumn
 from vistax.collection.layouts.listing import list_images, read_collection
 from vistax.collection.survey import Selection
 from vistax.errors import UserError
-from vistax.studies.unsupervised.listing import list_pictures
+from vistax.studies.unsupervised.listing import labels_by_path
 
 NAMES = ["cat", "dog", "fox"] * 2
 FILES = [f"{n}.jpg" for n in range(6)]
@@ -98,7 +98,7 @@ def test_a_folder_of_unlabelled_images_is_no_category(folder, level):
     touch(*(f"c/{name}/{file}" for file, name in TRUTH.items()), f"c/{folder}/day1/x.jpg")
     assert read("c", level=level) == TRUTH | {"x.jpg": UNLABELLED}
     assert set(folder_lineages("c")) == set(NAMES)
-    assert list_pictures("c", Selection())[f"c/{folder}/day1/x.jpg"] == ""
+    assert labels_by_path("c", Selection())[f"c/{folder}/day1/x.jpg"] == ""
 
 
 def test_bottles_with_no_label_are_a_category():

@@ -1,5 +1,3 @@
-import dataclasses
-import json
 import os
 from pathlib import Path
 from string import ascii_lowercase
@@ -75,7 +73,7 @@ def test_what_cannot_be_read_or_placed_is_still_listed(tmp_path, monkeypatch):
     refuse_to_list(monkeypatch, "closed")
     paths = [path for path, _, _ in listed(tmp_path)]
     assert paths == ["stray.jpg", "cat/1.jpg", "cat/closed", "cat/gone.jpg", "cat/loop", PETS[1]]
-    assert survey(str(tmp_path), ALL, 2).counts.keys() == {"cat", "dog"}
+    assert survey(str(tmp_path), ALL, 2).selected.counts.keys() == {"cat", "dog"}
 
 
 def test_a_whole_category_that_cannot_be_read_stops_the_run(tmp_path, monkeypatch):
@@ -83,7 +81,7 @@ def test_a_whole_category_that_cannot_be_read_stops_the_run(tmp_path, monkeypatc
     (tmp_path / "fox").symlink_to("unmounted")
     with pytest.raises(UserError, match="broken link to 'unmounted'"):
         list_images(source)
-    assert len(survey(source, Selection(("fox",), None), 1).counts) == 2
+    assert len(survey(source, Selection(("fox",), None), 1).selected.counts) == 2
     refuse_to_list(monkeypatch, "cat")
     with pytest.raises(UserError, match="permissions"):
         list_images(source)
@@ -218,9 +216,7 @@ def test_shards_share_out_the_kept_categories(tmp_path):
     assert sorted(e.path for shard in shards for e in shard) == [f"{source}/{n}" for n in names]
     assert found.shard_sizes == [len(shard) for shard in shards]
     assert found.shard_bytes == [3 * len(shard) for shard in shards]
-    assert json.loads(json.dumps(dataclasses.asdict(found)))["counts"] == {
-        category: {"": 2} for category in "abcdef"
-    }
+    assert found.selected.counts == {category: {"": 2} for category in "abcdef"}
 
 
 @pytest.mark.parametrize("change", [Path.unlink, lambda path: os.utime(path, (0, 0))])

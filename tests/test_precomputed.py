@@ -45,7 +45,7 @@ def plan_of(tmp_path, monkeypatch):
         ({"labels": LABELS.astype(object)}, "dtype=str"),
         ({"labels": changed(LABELS, 4, "")}, "row 4 .* no label"),
         ({"labels": np.eye(36) / 2}, "one value for each row"),
-        ({"labels": np.zeros(36)}, "fewer than two categories"),
+        ({"labels": np.zeros(36)}, "only one category"),
         ({"names": np.arange(36) % 30}, "rows 0 and 30"),
         ({"vectors": VECTORS[:, 0]}, "a matrix of numbers"),
         ({"split": np.repeat(["train", "tset"], 18)}, "Did you mean 'test'"),

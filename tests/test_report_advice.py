@@ -8,8 +8,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score
 
 from vistax.collection.correcting.corrections import Corrections, Screened
-from vistax.collection.entry import MASK
-from vistax.collection.inventory import CORRECTED, OUTSIDE, TOO_SMALL, settle
+from vistax.collection.entry import MASK, OUTSIDE
+from vistax.collection.inventory import CORRECTED, TOO_SMALL, settle
 from vistax.evaluation.scorecard import Scorecard
 from vistax.evaluation.summary import percent
 from vistax.pages.report.advice import quality

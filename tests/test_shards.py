@@ -59,7 +59,7 @@ def test_the_listings_hold_the_entries_of_the_survey(tmp_path):
             (tmp_path / category / f'{number}\t"\udcff.jpg').write_bytes(b"abc")
     found = survey(str(tmp_path), Selection(), 4)
     shards = list(map(read_listing, found.listings))
-    assert sorted(entry for shard in shards for entry in shard) == sorted(found.entries)
+    assert sorted(entry for shard in shards for entry in shard) == sorted(found.selected.entries)
     assert found.shard_sizes == list(map(len, shards))
     assert min(found.shard_sizes) > 20
 

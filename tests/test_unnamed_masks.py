@@ -10,7 +10,7 @@ from vistax.collection.layouts import mask_content
 from vistax.collection.layouts.folders import list_folder
 from vistax.collection.layouts.listing import list_images
 from vistax.collection.survey import Selection
-from vistax.studies.unsupervised.listing import list_pictures
+from vistax.studies.unsupervised.listing import labels_by_path
 
 SIZE = (96, 80)
 
@@ -125,7 +125,7 @@ def test_an_id_in_a_table_finds_the_picture_and_not_its_mask(tmp_path):
 
 def test_a_folder_without_labels_loses_its_masks_too(tmp_path):
     collection(tmp_path, count=6, jpg=photo, png=spot)
-    assert set(list_pictures(str(tmp_path / "a"), Selection())) == files(tmp_path, "a/*.jpg")
+    assert set(labels_by_path(str(tmp_path / "a"), Selection())) == files(tmp_path, "a/*.jpg")
 
 
 def test_few_of_many_pairs_are_decoded(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from vistax.settings.model import Settings
 from vistax.studies.unsupervised import listing
 from vistax.studies.unsupervised.agreement import agreement_by_level
 from vistax.studies.unsupervised.fitted import Fitted, word_counts
-from vistax.studies.unsupervised.listing import choose_parts, list_pictures
+from vistax.studies.unsupervised.listing import choose_parts, labels_by_path
 from vistax.studies.unsupervised.model import Model, read_model, write_model
 from vistax.studies.unsupervised.nodes import leaf_tree, node_table
 from vistax.studies.unsupervised.words import detect, learn_centres
@@ -38,19 +38,24 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("ending", ["", "/", "//"])
 def test_pictures_are_found_at_any_depth(folder, ending):
-    found = list_pictures(f"{folder}{ending}", Selection())
+    found = labels_by_path(f"{folder}{ending}", Selection())
     assert {os.path.relpath(path, folder): label for path, label in found.items()} == LAYOUT
 
 
+def test_a_table_of_paths_needs_no_labels(folder):
+    (table := folder / "list.csv").write_text("\n".join(["path", *LAYOUT]))
+    assert labels_by_path(str(table), Selection()) == {str(folder / name): "" for name in LAYOUT}
+
+
 def test_exclusions_and_limits(folder, monkeypatch):
-    assert len(list_pictures(str(folder), Selection(("cat",)))) == 5
+    assert len(labels_by_path(str(folder), Selection(("cat",)))) == 5
     with pytest.raises(UserError, match="Did you mean 'cat'"):
-        list_pictures(str(folder), Selection(("cats",)))
+        labels_by_path(str(folder), Selection(("cats",)))
     with pytest.raises(UserError, match=r"gives 3 images.*at least 5"):
-        list_pictures(str(folder), Selection(("cat", "dog")))
+        labels_by_path(str(folder), Selection(("cat", "dog")))
     monkeypatch.setattr(listing, "MAX_IMAGES", 6)
     with pytest.raises(UserError, match="the limit is 6"):
-        list_pictures(str(folder), Selection())
+        labels_by_path(str(folder), Selection())
 
 
 def test_a_replaced_file_changes_the_digest_though_it_is_older(folder):

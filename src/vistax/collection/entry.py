@@ -13,14 +13,16 @@ PARTS = {
 }
 MASK = "a segmentation mask"  # how the reason of a mask begins
 UNLABELLED = "has no label"  # and that of a sound image whose category nobody has given
+OUTSIDE = "not in any category"  # and that of any other file that is listed and not used
+UNUSED = f"{OUTSIDE}, or in a part of the given split that is not used"
 
 
 class Entry(NamedTuple):
     path: str
-    category: str  # empty for what lies outside every category, which is reported as skipped
-    role: str  # "train" or "test" where the collection comes with a split, and otherwise empty
+    category: str = ""  # empty where it has no label, or is left out
+    role: str = ""  # "train" or "test" where the collection comes with a split
     group: str = ""  # a patient, specimen or burst, whose images stay on one side of every split
-    reason: str = ""  # why the file is left out, such as being a mask; its category is then empty
+    reason: str = ""  # why it is left out, such as being a mask; empty for a file that is used
 
     @classmethod
     def without_label(cls, path: str, why: str, role: str = "", group: str = "") -> "Entry":

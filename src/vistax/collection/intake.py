@@ -32,7 +32,7 @@ def list_pictures(sources: Sequence[str]) -> Pictures:
     from the named folder or table.
     """
     sources = [s for s in sources if os.path.basename(s).casefold() not in JUNK_FOLDERS] or sources
-    files = {name for name in sources if not (os.path.isdir(name) or _is_table(name))}
+    files = {name for name in sources if not (os.path.isdir(name) or is_table(name))}
     masks, notes = masks_among(files), []
     found: list[tuple[str, str, bool]] = []  # path, sample, and whether a table lists it
     for name in sources:
@@ -66,7 +66,7 @@ def list_pictures(sources: Sequence[str]) -> Pictures:
     return Pictures([each[0] for each in found], [each[1] for each in found], notes)
 
 
-def _is_table(name: str) -> bool:
+def is_table(name: str) -> bool:
     return suffix_of(name) in TABLES and not starts_like_picture(name)
 
 

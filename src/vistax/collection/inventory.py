@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
-from vistax.collection.entry import MASK, UNLABELLED
+from vistax.collection.entry import MASK, OUTSIDE, UNLABELLED
 from vistax.collection.lfs import POINTER
 
 Row = Mapping[str, str]
@@ -15,7 +15,6 @@ SCREENED = ("path", "category", "role", "group", "digest", "reason")  # a screen
 COPY = "identical to"
 CONFLICT = "filed under two categories"
 TOO_SMALL = "category too small"
-OUTSIDE = "not in any category"
 OF_TRAINING_IMAGE = ", which is a training image"  # how the reason of a leaking copy ends
 SAME_FILE = "another row of the table"  # in place of a path, where a file is listed twice
 CORRECTED = "left out by the corrections"

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from vistax.collection.entry import Entry
 from vistax.collection.files import first_bytes
 from vistax.errors import UserError
+from vistax.tables.cells import LFS_POINTER
 
-POINTER_START = re.compile(rb"version https?://(git-lfs|hawser)\.github\.com/spec/")
+POINTER_START = re.compile(LFS_POINTER)
 MIN_BYTES, MAX_BYTES = 100, 300
 POINTER = "a Git LFS pointer"  # how the reason for skipping one begins
 POINTER_REASON = f"{POINTER}, not the picture: run `git lfs pull` in its repository"

@@ -8,7 +8,6 @@ from vistax.collection.decoding.decode import UnreadableImage
 from vistax.collection.duplicates.fingerprints import SHAPE, fingerprint
 from vistax.collection.entry import Entry
 from vistax.collection.files import content_digest
-from vistax.collection.inventory import OUTSIDE
 from vistax.progress import mapped
 
 
@@ -27,9 +26,8 @@ def screen(entries: Sequence[Entry], threads: int) -> tuple[list[dict[str, str]]
 
 def _screen_one(entry: Entry) -> tuple[dict[str, str], np.ndarray | None]:
     row = {**entry._asdict(), "digest": ""}
-    if not entry.category:
-        unused = f"{OUTSIDE}, or in a part of the given split that is not used"
-        return row | {"reason": entry.reason or unused}, None
+    if entry.reason:
+        return row, None
     try:
         found = fingerprint(entry.path)
     except UnreadableImage as error:

@@ -6,13 +6,14 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from vistax.collection.entry import Entry, Level, Origin
+from vistax.collection.entry import Entry, Level, Listing, Origin
 from vistax.collection.layouts.label_column import USUAL_COLUMN, LabelColumn
 from vistax.collection.layouts.listing import list_images, read_collection
 from vistax.collection.lfs import refuse_pointers
@@ -52,21 +53,24 @@ class Selection:
         clutter = USUAL_CLUTTER if self.clutter is None else (self.clutter,)
         return not category or (category not in self.exclude and category not in clutter)
 
-    def clutter_among(self, names: Iterable[str]) -> list[str]:
-        return sorted(name for name in names if not self.keeps(name) and name not in self.exclude)
+
+class Selected(NamedTuple):
+    """What a selection leaves of a collection of images or of vectors."""
+
+    entries: list[Entry]
+    counts: dict[str, dict[str, int]]  # category -> role -> files, before any is found unreadable
+    clutter: list[str]  # the categories that were found, and set aside as clutter
+    origin: Origin
 
 
 @dataclass(frozen=True)
 class Survey:
+    selected: Selected
     listings: list[str]  # per shard, its entries as `read_listing` takes them
     digests: list[str]  # per shard; changes when a file is added, removed, relabelled or replaced
-    counts: dict[str, dict[str, int]]  # category -> role -> files, before any is found unreadable
     shard_sizes: list[int]  # files per shard
     shard_bytes: list[int]
-    clutter: list[str]  # the categories that were found, and set aside as clutter
-    entries: list[Entry]
     inodes: list[str]  # per shard, each file's inode and change time, in hexadecimal
-    origin: Origin
 
 
 def list_shard(source: str, selection: Selection, shard: int, shards: int) -> list[Entry]:
@@ -74,10 +78,13 @@ def list_shard(source: str, selection: Selection, shard: int, shards: int) -> li
     return selection.entries(source, lambda c: selection.keeps(c) and shard_of(c, shards) == shard)
 
 
-def survey(
-    source: str, selection: Selection, shards: ShardCount, new_names: Iterable[str] = ()
-) -> Survey:
-    """Look at every file's name, size and date, but decode none.
+def select(
+    source: str,
+    read: Callable[[Callable[[str], bool]], Listing],
+    selection: Selection,
+    new_names: Iterable[str] = (),
+) -> Selected:
+    """Apply a selection. `read` lists those of the categories that its argument accepts.
 
     `new_names` are categories that the corrections make, which the settings may name too.
     """
@@ -87,20 +94,31 @@ def survey(
         names.add(category)
         return selection.keeps(category)
 
-    entries, origin = read_collection(source, keep, selection.column, selection.level)
+    entries, origin = read(keep)
     check_names(source, selection, {*names, *new_names, *origin.non_labels} - {""})
     counts: dict[str, dict[str, int]] = {}
     for (category, role), files in Counter(map(itemgetter(1, 2), entries)).items():
         counts.setdefault(category, {})[role] = files
     counts.pop("", None)
+    dropped = sorted(name for name in names if not selection.keeps(name))
     if len(counts) < 2:
         found = f"only one category, {next(iter(counts))!r}" if counts else "no category"
-        dropped = sorted(name for name in names if not selection.keeps(name))
         fix = f"add one, or bring back one of {dropped}" if dropped else "add another"
         if unlabelled := [entry for entry in entries if entry.is_unlabelled]:
             example = f"{unlabelled[0].path!r} {unlabelled[0].reason}"
             fix = f"label more of the images ({len(unlabelled):,} are like this one: {example})"
         raise UserError(f"{source!r} gives {found}, and at least two categories are needed: {fix}.")
+    clutter = [name for name in dropped if name not in selection.exclude]
+    return Selected(entries, dict(sorted(counts.items())), clutter, origin)
+
+
+def survey(
+    source: str, selection: Selection, shards: ShardCount, new_names: Iterable[str] = ()
+) -> Survey:
+    """Look at every selected file's name, size and date, but decode none."""
+    read = partial(read_collection, source, column=selection.column, level=selection.level)
+    selected = select(source, read, selection, new_names)
+    entries = selected.entries
     states = np.fromiter(chain.from_iterable(file_state(e.path) for e in entries), np.int64)
     states, inodes = np.hsplit(states.reshape(-1, 5), [3])
     refuse_pointers(entries, states[:, 0].tolist())
@@ -110,15 +128,12 @@ def survey(
         text.encode() + states[p].tobytes() for text, p in zip(listings, parts, strict=True)
     )
     return Survey(
+        selected,
         listings,
         [hashlib.sha256(content).hexdigest()[:32] for content in contents],
-        counts,
         list(map(len, parts)),
         [int(states[part, 0].sum()) for part in parts],
-        selection.clutter_among(names),
-        entries,
         [inodes[part].tobytes().hex() for part in parts],
-        origin,
     )
 
 

@@ -16,9 +16,10 @@ READERS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), json_rows),
 }
 OTHER_FORMATS = (".parquet", ".feather", ".arrow", ".pkl", ".pt", ".npy", ".npz", ".mat", ".h5")
+LFS_POINTER = rb"version https?://(git-lfs|hawser)\.github\.com/spec/"  # how one begins
 # How files that are mistaken for tables begin, whatever their names, and what to tell the user.
 OTHER_BEGINNINGS = {
-    rb"version https://git-lfs": "is a Git LFS pointer, and the table itself was never downloaded: "
+    LFS_POINTER: "is a Git LFS pointer, and the table itself was never downloaded: "
     "run `git lfs pull` in its repository.",
     rb"PAR1[\0-\x1f]": "is a Parquet file, which is not read as a table: save it as CSV, as with "
     "pandas.read_parquet(FILE).to_csv('table.csv').",

@@ -13,8 +13,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from vistax.collection.entry import Entry, Listing, Origin
-from vistax.collection.inventory import OUTSIDE
+from vistax.collection.entry import OUTSIDE, Entry, Listing, Origin
 from vistax.collection.layouts.label_column import LabelColumn
 from vistax.collection.layouts.locate import is_picture_name, locate
 from vistax.errors import UserError
@@ -108,11 +107,9 @@ def list_camtrap(package: Package, column: LabelColumn) -> Listing:
         names = _labels(own[file("mediaID")], header[label]) or _labels(seen, header[label])
         if not path:
             reason = f"{OUTSIDE}: it is a web address, and the package has no file of its name"
-            entries.append(Entry(file("filePath"), "", "", reason=reason))
+            entries.append(Entry(file("filePath"), reason=reason))
         elif names[1:]:
-            entries.append(
-                Entry(path, "", "", reason=f"{OUTSIDE}: it shows several, {listed(names)}")
-            )
+            entries.append(Entry(path, reason=f"{OUTSIDE}: it shows several, {listed(names)}"))
         elif names:
             entries.append(Entry(path, column.category(names[0], package.observations), "", group))
         else:

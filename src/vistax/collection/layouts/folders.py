@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from vistax.collection.entry import MASK, Entry, Level, Listing, Origin
+from vistax.collection.entry import MASK, UNUSED, Entry, Level, Listing, Origin
 from vistax.collection.files import contents, walk_folders
 from vistax.collection.layouts.categories import (
     Layout,
@@ -66,10 +66,10 @@ def read_folder(root: str, keep: Callable[[str], bool], level: Level) -> Listing
 def _entries(reading: Reading, keep: Callable[[str], bool]) -> Iterator[Entry]:
     keeps_left_out = keep("")
     if keeps_left_out:
-        yield from (Entry(path, "", "") for path in reading.unused)
+        yield from (Entry(path, reason=UNUSED) for path in reading.unused)
     for role, layout in reading.layouts.items():
         if keeps_left_out:
-            yield from (Entry(path, "", role) for path in layout.strays)
+            yield from (Entry(path, role=role, reason=UNUSED) for path in layout.strays)
             for folder in layout.mask_folders:
                 yield from masks_under(folder)
         for lineage in layout.lineages:
@@ -129,7 +129,7 @@ def _list_category(
             yield from (Entry(prefix + n, category, role) for n in pictures if n not in masks)
         if with_masks:
             for name, owner in masks.items():
-                yield Entry(prefix + name, "", "", reason=f"{MASK} of {owner}")
+                yield Entry(prefix + name, reason=f"{MASK} of {owner}")
         for name in finder.among_folders(path, inner):
             inner.remove(name)
             if with_masks:

@@ -4,7 +4,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-from vistax.collection.entry import PARTS, Entry, Listing, Origin
+from vistax.collection.entry import PARTS, UNUSED, Entry, Listing, Origin
 from vistax.collection.layouts.label_column import LabelColumn
 from vistax.collection.layouts.locate import is_picture_name, locate, part_named
 from vistax.errors import UserError, did_you_mean
@@ -40,7 +40,7 @@ def list_tables(tables: Mapping[str, str], column: LabelColumn, by_folder: bool 
     entries = [
         Entry(row.path, spelling[row.label], roles[row.split], row.group)
         if row.split in roles
-        else Entry(row.path, "", "")
+        else Entry(row.path, reason=UNUSED)
         for row in labelled
     ]
     with_label = {row.path for row in labelled} if missing else set()

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from operator import itemgetter
 from pathlib import Path
 
-from vistax.collection.entry import Entry, Level, Listing
+from vistax.collection.entry import OUTSIDE, Entry, Level, Listing
 from vistax.collection.files import walk_pictures
-from vistax.collection.inventory import OUTSIDE
 from vistax.collection.layouts.camtrap import camtrap_tables, list_camtrap, refuse_media_folder
 from vistax.collection.layouts.ecotaxa import ecotaxa_tables, is_ecotaxa, list_ecotaxa
 from vistax.collection.layouts.folders import read_folder
@@ -53,7 +52,7 @@ def read_collection(
             f"or a table of paths and labels.{did_you_mean(path.name, _neighbours(path))}"
         )
     if not is_folder:
-        entries, origin = _kept(_read_file(source, column), keep)
+        entries, origin = kept(_read_file(source, column), keep)
     elif column.asks_for_folders:
         entries, origin = read_folder(source, keep, level)
     else:
@@ -79,20 +78,20 @@ def _read_folder_or_its_tables(
     root: str, keep: Callable[[str], bool], column: LabelColumn, level: Level
 ) -> Listing:
     if package := camtrap_tables(root):
-        return _kept(list_camtrap(package, column), keep)
+        return kept(list_camtrap(package, column), keep)
     nearby = nearby_tables(root)
     if any(map(is_ecotaxa, nearby)):
-        return _kept(list_ecotaxa(ecotaxa_tables(root), column), keep)
+        return kept(list_ecotaxa(ecotaxa_tables(root), column), keep)
     tables, others = label_files(root, column != USUAL_COLUMN)
     if tables:
         listing = list_tables(tables, column, by_folder=True)
         reason = f"{OUTSIDE}: this folder has no label file"
-        listing.entries.extend(Entry(path, "", "", reason=reason) for path in others)
-        return _kept(listing, keep)
+        listing.entries.extend(Entry(path, reason=reason) for path in others)
+        return kept(listing, keep)
     if column != USUAL_COLUMN:
         found = tables_of_images(nearby, list(walk_pictures(root)))
         if len(found) == 1 and has_headings(found[0], column.heading, column.group):
-            return _kept(list_tables({found[0]: ""}, column, by_folder=True), keep)
+            return kept(list_tables({found[0]: ""}, column, by_folder=True), keep)
         column.require_unset(root)
     refuse_media_folder(root)
     try:
@@ -104,7 +103,7 @@ def _read_folder_or_its_tables(
     return Listing(entries, origin._replace(notes=notes))
 
 
-def _kept(listing: Listing, keep: Callable[[str], bool]) -> Listing:
+def kept(listing: Listing, keep: Callable[[str], bool]) -> Listing:
     return listing._replace(entries=[entry for entry in listing.entries if keep(entry.category)])
 
 

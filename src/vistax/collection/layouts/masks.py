@@ -111,7 +111,7 @@ class MaskFinder:
 
 def masks_under(folder: str) -> Iterator[Entry]:
     """An entry for each file in a folder of masks."""
-    return (Entry(path, "", "", reason=MASK) for path in walk_pictures(folder))
+    return (Entry(path, reason=MASK) for path in walk_pictures(folder))
 
 
 def pictures_and_masks(root: str) -> tuple[list[str], list[str]]:

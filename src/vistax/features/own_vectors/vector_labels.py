@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from vistax.collection.entry import PARTS, Entry
-from vistax.collection.inventory import OUTSIDE
+from vistax.collection.entry import PARTS, UNUSED, Entry
 from vistax.collection.layouts.labels import split_roles
 from vistax.collection.sharing import shard_of
 from vistax.collection.survey import Selection
@@ -67,7 +66,7 @@ def entries(file: VectorFile, rows: int) -> list[Entry]:
         if label in missing
         else Entry(name, spelling[label], roles[word], group)
         if word in roles
-        else Entry(name, "", "")
+        else Entry(name, reason=UNUSED)
         for name, label, word, group in zip(names, labels, words, groups, strict=True)
     ]
 
@@ -78,9 +77,7 @@ def list_rows(
     """One shard's rows, as if screened. Equal vectors may be of different images, so all stay."""
     for row, entry in enumerate(entries(file, len(file.columns["labels"]))):
         if selection.keeps(entry.category) and shard_of(entry.category, shards) == shard:
-            unused = f"{OUTSIDE}: that part of the split is not used"
-            reason = "" if entry.category else entry.reason or unused
-            yield {**entry._asdict(), "digest": str(row), "reason": reason}
+            yield {**entry._asdict(), "digest": str(row)}
 
 
 def _read_labels(

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from vistax.collection.layouts.given_split import PARTS
+from vistax.collection.entry import PARTS, UNUSED
+from vistax.collection.intake import is_table, list_pictures
 from vistax.collection.layouts.label_column import USUAL_COLUMN
-from vistax.collection.layouts.masks import pictures_and_masks
 from vistax.collection.survey import Selection, check_names
 from vistax.errors import UserError
 from vistax.seeds import stable_hash
@@ -18,30 +18,28 @@ MAX_TEST_IMAGES = 200
 Row = Mapping[str, str]
 
 
-def list_pictures(source: str, selection: Selection) -> dict[str, str]:
-    """Each picture's label, by path. It is empty where the collection gives the picture none."""
-    labels = {}
-    if is_folder := Path(source).is_dir():
-        start = len(source.rstrip(os.sep)) + 1
-        labels = {path: _top_folder(path[start:]) for path in pictures_and_masks(source)[0]}
+def labels_by_path(source: str, selection: Selection) -> dict[str, str]:
+    """Each picture's label. It is empty where the collection gives the picture none."""
+    is_folder = Path(source).is_dir()
     try:
         entries = selection.entries(source, lambda category: True)
     except UserError:
-        if not is_folder or selection.column != USUAL_COLUMN:
+        if selection.column != USUAL_COLUMN or not (is_folder or is_table(source)):
             raise
-        entries = []  # folders that make no labelled collection still hold pictures
-    for path, category, *_ in entries:
+        entries = []  # what makes no labelled collection may still hold pictures
+    paths = list_pictures([source]).paths if is_folder or not entries else []
+    labels = {path: _top_folder(path.removeprefix(source)) * is_folder for path in paths}
+    for entry in entries:
         # The labelled rules take a lone train/ for a category. Here its subfolders are the labels.
-        is_lone_part = category.casefold() in PARTS and Path(path).is_relative_to(
-            Path(source, category)
-        )
-        if not is_folder or (category and not is_lone_part):
-            labels[path] = category
-    unlabelled = {entry.path for entry in entries if entry.is_unlabelled}
-    masks = {entry.path for entry in entries if entry.reason} - unlabelled
+        name = entry.category
+        is_part = name.casefold() in PARTS and Path(entry.path).is_relative_to(Path(source, name))
+        if not is_folder or (name and not is_part):
+            labels[entry.path] = name
     check_names(source, Selection(selection.exclude), set(labels.values()))
+    unlabelled = {entry.path for entry in entries if entry.is_unlabelled}
+    left_out = {entry.path for entry in entries if entry.reason not in ("", UNUSED)} - unlabelled
     wanted = (path for path in sorted(labels) if labels[path] not in selection.exclude)
-    kept = {p: "" if p in unlabelled else labels[p] for p in wanted if p not in masks}
+    kept = {p: "" if p in unlabelled else labels[p] for p in wanted if p not in left_out}
     require_enough(len(kept), f"{source!r} gives")
     if len(kept) > MAX_IMAGES:
         raise UserError(

@@ -2,20 +2,28 @@
 
 import gc
 import os
-from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
 from vistax.collection.correcting.corrections import Corrections, root_of
-from vistax.collection.dataset.splits import Counts, count_images, require_enough, too_small
+from vistax.collection.dataset.splits import Counts, require_enough, too_small
 from vistax.collection.decoding.deep_files import has_deep_pictures
-from vistax.collection.entry import Entry, Origin
+from vistax.collection.entry import Entry
 from vistax.collection.layouts.folders import doubts_about_level, folder_lineages
+from vistax.collection.layouts.listing import kept
 from vistax.collection.layouts.reading import describe_reading
 from vistax.collection.sharing import ShardCount, count_shards, shard_of
 from vistax.collection.sources import demo_categories
-from vistax.collection.survey import ReadingSettings, Selection, check_names, survey
+from vistax.collection.survey import (
+    ReadingSettings,
+    Selected,
+    Selection,
+    check_names,
+    select,
+    survey,
+)
 from vistax.errors import UserError
 from vistax.features.choice import resolve_choice
 from vistax.features.options import VectorSource
@@ -135,27 +143,23 @@ def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -
         path = locate_images(settings.images, typed_in)
         found = survey(path, selection, settings.shards, corrections.targets())
         shards = shard_digests(found), found.shard_sizes, found.shard_bytes
-        title = Path(os.path.abspath(path)).name
-        counts: Counts = found.counts
-        if corrections.decisions:
-            counts = corrected_counts(corrections, found.entries, root_of(path), settings)
-        source = _given_source(path, title, *shards, counts, settings)
+        source = _given_source(path, root_of(path), found.selected, shards, settings, corrections)
+        if found.selected.origin.by_folders:
+            source.reading.extend(doubts_about_level(path, settings.category_level))
+        deep = has_deep_pictures(entry.path for entry in found.selected.entries if entry.category)
         listings = [saved(text, ".json") for text in found.listings]
-        deep = has_deep_pictures(entry.path for entry in found.entries if entry.category)
-        reading = _reading(found.origin, found.counts, found.entries, found.clutter, settings)
-        if found.origin.by_folders:
-            reading += doubts_about_level(path, settings.category_level)
-        source = replace(source, clutter=found.clutter, listings=listings, reading=reading)
-        return replace(source, has_deep_pictures=deep)
+        return replace(source, listings=listings, has_deep_pictures=deep)
     if settings.download is not None:
         # Sizes only set resources until the archive is here, so they are the largest preset's.
         name = settings.download.name
         return _made_by_rule(f"resources/{name}", name, [120] * 256, None, settings.shards)
     check_names("the demo", selection, {*demo_categories.CATEGORIES, *corrections.targets()})
     size = demo_categories.IMAGES_PER_CATEGORY
-    counts = {name: {"": size} for name in demo_categories.CATEGORIES if selection.keeps(name)}
+    counts: Counts = {
+        name: {"": size} for name in demo_categories.CATEGORIES if selection.keeps(name)
+    }
     if corrections.decisions:
-        undrawn = [Entry("", name, "") for name in counts] * size
+        undrawn = [Entry("", name) for name in counts] * size
         counts = corrected_counts(corrections, undrawn, DEMO, settings)
     sizes = {name: roles[""] for name, roles in sorted(_large_enough(counts, settings).items())}
     title = "Synthetic demo images"
@@ -169,55 +173,39 @@ def _vector_source(settings: Settings, typed_in: str, corrections: Corrections) 
         source = _image_source(settings, typed_in, corrections)
         folder = root_of(source.path)
         return replace(source, vector_file=survey_vectors(path, labels, settings, folder)[0])
-    record, rows = survey_vectors(path, labels, settings, None)
+    record, listing = survey_vectors(path, labels, settings, None)
     selection = Selection(tuple(corrections.unread(settings.exclude)), settings.clutter)
-    names = {row.category for row in rows}
-    check_names(path, selection, names | corrections.targets())
-    kept = [row for row in rows if row.category and selection.keeps(row.category)]
-    counts: Counts = count_images([row._asdict() for row in kept])
-    if len(counts) < 2:
-        raise UserError(f"{path} gives fewer than two categories: check the labels and exclude.")
+    selected = select(path, partial(kept, listing), selection, corrections.targets())
     count = 1 if settings.shards == "auto" else settings.shards  # there is nothing to decode
-    shares: Counter[int] = Counter()
-    for name, roles in counts.items():
-        shares[shard_of(name, count)] += sum(roles.values())
-    shard_sizes = [shares[shard] for shard in range(count)]
-    shards = [record["stamp"]] * count, shard_sizes, [0] * count
-    clutter = selection.clutter_among(names)
-    origin = Origin(
-        labels=repr(labels) if labels else f"the array 'labels' of {path!r}",
-        split="the split that is saved with the labels",
-        groups="the rows of one group" * any(row.group for row in kept),
-    )
-    reading = _reading(origin, counts, rows, clutter, settings)
-    if corrections.decisions:
-        counts = corrected_counts(corrections, kept, None, settings)
-    source = _given_source(path, Path(path).stem, *shards, counts, settings)
-    return replace(source, has_images=False, vector_file=record, clutter=clutter, reading=reading)
-
-
-def _reading(
-    origin: Origin, counts: Counts, entries: list[Entry], clutter: list[str], settings: Settings
-) -> list[str]:
-    """The collection as it lies on the disk: the corrections come later."""
-    kept = {name: roles for name, roles in counts.items() if name not in settings.exclude}
-    excluded = [name for name in settings.exclude if name not in origin.non_labels]
-    return describe_reading(origin, kept, entries, [*excluded, *clutter])
+    sizes = [0] * count
+    for name, roles in selected.counts.items():
+        sizes[shard_of(name, count)] += sum(roles.values())
+    shards = [record["stamp"]] * count, sizes, [0] * count
+    source = _given_source(path, None, selected, shards, settings, corrections)
+    return replace(source, title=Path(path).stem, has_images=False, vector_file=record)
 
 
 def _given_source(
     path: str,
-    title: str,
-    digests: list[str],
-    shard_sizes: list[int],
-    shard_bytes: list[int],
-    counts: Counts,
+    root: str | None,
+    selected: Selected,
+    shards: tuple[list[str], list[int], list[int]],
     settings: Settings,
+    corrections: Corrections,
 ) -> Source:
-    kept = _large_enough(counts, settings)
-    sizes = [sum(roles.values()) for roles in kept.values()]
-    source = Source(path, title, False, digests, shard_sizes, shard_bytes, sizes, sorted(kept))
-    return replace(source, given_tests=sum(roles.get("test", 0) for roles in counts.values()))
+    """`root` is where the entries' paths start. `shards` are their digests, sizes and bytes."""
+    entries, on_disk, clutter, origin = selected
+    shown = {name: roles for name, roles in on_disk.items() if name not in settings.exclude}
+    excluded = [name for name in settings.exclude if name not in origin.non_labels]
+    reading = describe_reading(origin, shown, entries, [*excluded, *clutter])
+    counts: Counts = on_disk
+    if corrections.decisions:
+        counts = corrected_counts(corrections, entries, root, settings)
+    used = _large_enough(counts, settings)
+    sizes = [sum(roles.values()) for roles in used.values()]
+    tests = sum(roles.get("test", 0) for roles in counts.values())
+    source = Source(path, Path(os.path.abspath(path)).name, False, *shards, sizes, sorted(used))
+    return replace(source, given_tests=tests, clutter=clutter, reading=reading)
 
 
 def _made_by_rule(

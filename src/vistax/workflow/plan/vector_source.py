@@ -1,6 +1,6 @@
 """What a workflow must know of a user's own vectors before it starts."""
 
-from vistax.collection.entry import Entry
+from vistax.collection.entry import Listing, Origin
 from vistax.errors import UserError
 from vistax.features.options import VectorSource
 from vistax.features.own_vectors.vector_file import check_values, row_names
@@ -12,7 +12,7 @@ from vistax.workflow.plan.file_changes import digest_of_files
 
 def survey_vectors(
     path: str, labels: str | None, settings: Settings, folder: str | None
-) -> tuple[VectorSource, list[Entry]]:
+) -> tuple[VectorSource, Listing]:
     """Check every row. Gives the jobs' `vector_file`, and the rows if they are the collection.
 
     `folder` is that of the images, where there are any.
@@ -40,4 +40,10 @@ def survey_vectors(
         centre=[name for name, _ in kernel] == ["linear"],
         stamp=digest_of_files(name for name in (path, labels) if name),
     )
-    return record, entries(file, len(vectors)) if folder is None else []
+    rows = entries(file, len(vectors)) if folder is None else []
+    origin = Origin(
+        labels=repr(labels) if labels else f"the array 'labels' of {path!r}",
+        split="the split that is saved with the labels",
+        groups="the rows of one group" * any(row.group for row in rows),
+    )
+    return record, Listing(rows, origin)

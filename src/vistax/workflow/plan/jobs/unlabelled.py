@@ -9,7 +9,7 @@ from vistax.collection.survey import file_state
 from vistax.errors import UserError
 from vistax.seeds import stable_hash
 from vistax.settings.model import Settings
-from vistax.studies.unsupervised.listing import list_pictures, require_labels
+from vistax.studies.unsupervised.listing import labels_by_path, require_labels
 from vistax.workflow.plan.file_changes import digest_of_files
 from vistax.workflow.plan.notes import found_once
 from vistax.workflow.plan.plan import Plan, Wildcards, one_line_errors
@@ -35,7 +35,7 @@ class Pictures(NamedTuple):
 
 
 def look_at(path: str, settings: Settings) -> Pictures:
-    labels = list_pictures(path, selection_of(settings))
+    labels = labels_by_path(path, selection_of(settings))
     digest = f"{stable_hash(ascii(labels), digest_of_files(labels)):016x}"
     volume = sum(file_state(file)[0] for file in labels)
     named = len(set(labels.values()) - {""})
