@@ -12,7 +12,7 @@ from PIL import Image
 
 from vistax.collection.entry import MASK
 from vistax.collection.layouts.categories import category_names
-from vistax.collection.layouts.folders import doubts_about_level, folder_lineages, list_folder
+from vistax.collection.layouts.folders import doubts_about_level, folder_lineages, read_folder
 from vistax.errors import UserError
 
 PETS = ["cat/1.jpg", "dog/1.jpg"]
@@ -30,7 +30,7 @@ def make(root, photos=(), masks=()):
 
 
 def listed(root, level="top", keep=lambda category: True):
-    return {os.path.relpath(e.path, root): e for e in list_folder(str(root), keep, level)}
+    return {os.path.relpath(e.path, root): e for e in read_folder(str(root), keep, level).entries}
 
 
 def labels(root, level="top"):

@@ -7,7 +7,6 @@ from PIL import Image, ImageDraw, ImageFilter
 from vistax.cli.pictures import pictures_in
 from vistax.collection.entry import MASK
 from vistax.collection.layouts import mask_content
-from vistax.collection.layouts.folders import list_folder
 from vistax.collection.layouts.listing import list_images
 from vistax.collection.survey import Selection
 from vistax.studies.unsupervised.listing import labels_by_path
@@ -47,7 +46,7 @@ def collection(root, count=4, **makers):
 
 def skipped(root):
     """The files that training takes for masks. `vistax predict` must skip just these."""
-    entries = list_folder(str(root), lambda category: True)
+    entries = list_images(str(root))
     masks = {entry.path for entry in entries if entry.reason.startswith(MASK)}
     assert pictures_in([str(root)]) == sorted({entry.path for entry in entries} - masks)
     return masks
@@ -132,7 +131,7 @@ def test_few_of_many_pairs_are_decoded(tmp_path, monkeypatch):
     collection(tmp_path, count=100, jpg=photo, png=spot)
     read, opened = mask_content.read_picture, []
     monkeypatch.setattr(mask_content, "read_picture", lambda *a: opened.append(a) or read(*a))
-    assert sum(bool(entry.reason) for entry in list_folder(str(tmp_path), lambda _: True)) == 200
+    assert sum(bool(entry.reason) for entry in list_images(str(tmp_path))) == 200
     assert len(opened) == 2 * 2 * 32
 
 

@@ -18,20 +18,18 @@ import shlex
 from pathlib import Path
 
 from vistax.errors import UserError
-from vistax.workflow.handover import COMMAND, CORRECTIONS, Front
+from vistax.workflow.handover import COMMAND, CONFIG, CORRECTIONS, MODEL, Front
 from vistax.workflow.run.settings_file import SETTINGS_FILE, read_settings_file
 
 log = logging.getLogger(__name__)
-MODEL = "results/model.vistax"
 # The files that the workflow is asked for. Those with a description are offered at the end.
 TARGETS = {
-    MODEL: None,
+    str(MODEL): None,
     "results/model_accuracy.tsv": None,
     "results/report.html": "how good the model is, what to fix first, and the taxonomy",
     "results/audit/review.html": "the images that may be mislabelled, and to correct them",
 }
 VECTOR_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")
-CONFIG = "config/config.yaml"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -62,7 +62,7 @@ def read_labels(
     for start in reversed(starts or list(range(len(top)))[-1:]):
         header = rows[start]
         body = [row for row in rows[start + 1 :] if row[1] != header[1]]  # of joined files
-        found = _below_header(table, header, body, is_picture, parts, label, group)
+        found = below_header(table, header, body, is_picture, parts, label, group)
         if found and found.rows:
             return found
     if not starts and (found := _without_header(table, rows, is_picture, parts, label, group)):
@@ -89,21 +89,7 @@ def read_labels(
     )
 
 
-def label_rows(
-    table: str,
-    header: Row,
-    body: list[Row],
-    is_picture: Callable[[str], bool] | None,
-    parts: Container[str],
-    label: str | None,
-    group: str | None,
-) -> list[LabelRow]:
-    """The rows below the header; none if it lacks labels or, given `is_picture`, paths."""
-    found = _below_header(table, header, body, is_picture, parts, label, group)
-    return found.rows if found else []
-
-
-def _below_header(
+def below_header(
     table: str,
     header: Row,
     body: list[Row],
@@ -112,6 +98,7 @@ def _below_header(
     label: str | None,
     group: str | None,
 ) -> LabelTable | None:
+    """The rows below the header; None if it lacks labels or, given `is_picture`, paths."""
     headings, lines = header[1], [line for line, _ in body]
     columns = _columns(body, len(headings))
     labels = named(headings, label) if label else label_columns(headings)
@@ -235,7 +222,7 @@ def _without_header(
         )
     headings = [n if kind == "label" else kind for n, kind in zip(numbers, kinds, strict=True)]
     header = rows[0][0], headings
-    if not (found := _below_header(table, header, rows, is_picture, parts, choices[0], group)):
+    if not (found := below_header(table, header, rows, is_picture, parts, choices[0], group)):
         return None
     split_from = f"column {kinds.index('split') + 1}" if found.split_from else ""
     return LabelTable(found.rows, f"column {choices[0]}", split_from, has_header=False)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from vistax.pages.review.page import NextRun
 
+CONFIG, MODEL = "config/config.yaml", Path("results/model.vistax")  # in the working directory
 CORRECTIONS = "corrections.tsv"  # beside results/, where every run looks for it
 # The environment variable that holds the command, for the page to quote. It is no setting, since
 # another spelling of the same command must not rerun anything.

@@ -39,17 +39,12 @@ class Reading(NamedTuple):
         return next(iter(self.layouts.values()))
 
 
-def list_folder(root: str, keep: Callable[[str], bool], level: Level = "top") -> list[Entry]:
+def read_folder(root: str, keep: Callable[[str], bool], level: Level) -> Listing:
     """The entries of the categories that `keep` accepts. The layout never depends on `keep`.
 
     What is left out has the category "". Masks may lie in any category, so the caller that keeps
     "" has all of them walked; other callers walk only their own.
     """
-    return read_folder(root, keep, level).entries
-
-
-def read_folder(root: str, keep: Callable[[str], bool], level: Level) -> Listing:
-    """As `list_folder`, with the words that say which folders were read."""
     reading = _read(root, level)
     (check_top_level if level == "top" else check_deepest_level)(reading.training)
     folders = "the folders in" if level == "top" else "the deepest folders under"

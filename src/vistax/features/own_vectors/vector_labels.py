@@ -21,7 +21,7 @@ from vistax.features.own_vectors.vector_file import (
 from vistax.tables.cells import Row, read_lines, read_rows
 from vistax.tables.headings import headed
 from vistax.tables.label_cells import non_labels
-from vistax.tables.labels import label_rows
+from vistax.tables.labels import below_header
 from vistax.tables.numerals import is_number
 from vistax.tables.spelling import usual_spellings
 
@@ -106,8 +106,9 @@ def _headed_columns(path: str, rows: list[Row], group: str | None) -> Columns:
     """Those of a table with a header and several columns; none for any other file."""
     header, *body = rows
     label = "label" if "label" in map(str.casefold, header[1]) else None
-    if header[1][1:] and (found := label_rows(path, header, body, None, PARTS, label, group)):
-        _, names, labels, split, groups = map(list, zip(*found, strict=True))
+    found = header[1][1:] and below_header(path, header, body, None, PARTS, label, group)
+    if found and found.rows:
+        _, names, labels, split, groups = map(list, zip(*found.rows, strict=True))
         optional = {"names": names, "split": split, "groups": groups}
         return {"labels": labels} | {kind: cells for kind, cells in optional.items() if any(cells)}
     if len(header[1]) == 2 and not header[1][0]:  # a pandas Series, with its index

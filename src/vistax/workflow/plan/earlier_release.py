@@ -9,7 +9,7 @@ from typing import Any
 
 from vistax.encoders.names import LOCAL, shares
 from vistax.settings.model import Settings
-from vistax.workflow.handover import CORRECTIONS
+from vistax.workflow.handover import CORRECTIONS, MODEL
 from vistax.workflow.run.provenance import read_record
 
 # The defaults that have changed since. A log holds them like any value, but no user chose them.
@@ -17,7 +17,7 @@ FORMER_DEFAULTS = {"normalise": True}
 
 
 def logged_settings(directory: Path) -> dict[str, Any]:
-    record = read_record(directory / "results/model.vistax")
+    record = read_record(directory / MODEL)
     if record is None:
         return {}
     logged = _given_to(directory, "report.html").get("config", {})

@@ -12,6 +12,7 @@ from typing import Any
 from vistax.errors import UserError
 from vistax.settings.check import check_settings
 from vistax.settings.model import Settings
+from vistax.workflow.handover import CONFIG
 from vistax.workflow.plan.earlier_release import logged_settings
 from vistax.workflow.run.settings_file import (
     SETTINGS_FILE,
@@ -20,8 +21,6 @@ from vistax.workflow.run.settings_file import (
     last_training,
     read_settings_file,
 )
-
-CONFIG = "config/config.yaml"
 
 
 def settings_of(directory: str | Path) -> Settings:

@@ -13,8 +13,8 @@ from typing import Any
 
 from vistax.errors import UserError, did_you_mean
 from vistax.workflow.bundle import ROOT
-from vistax.workflow.handover import Front
-from vistax.workflow.plan.remembered import CONFIG, defaults, in_standard_form, remembered
+from vistax.workflow.handover import CONFIG, MODEL, Front
+from vistax.workflow.plan.remembered import defaults, in_standard_form, remembered
 from vistax.workflow.run.settings_file import (
     SETTINGS_FILE,
     WAITING,
@@ -26,7 +26,6 @@ from vistax.workflow.run.settings_file import (
     read_settings_file,
 )
 
-MODEL = Path("results/model.vistax")
 TRAIN_FEATURES = "dinov2"  # the default of `vistax train`
 PATHS = ("images", "vectors", "labels", "corrections", "given_tree", "reference_groups")
 ONLY_FOR_IMAGES = ("images", "download", "label_column", "label_bins", "category_level")

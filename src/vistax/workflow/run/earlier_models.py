@@ -7,6 +7,7 @@ import time
 from itertools import count
 from pathlib import Path
 
+from vistax.workflow.handover import MODEL
 from vistax.workflow.run.provenance import record_path, write_whole
 from vistax.workflow.run.settings_file import as_yaml, last_training
 
@@ -16,7 +17,7 @@ MODELS_KEPT = 5
 
 def is_model(path: str | Path) -> bool:
     """Also under the prefix that a workflow gives to this one as a module."""
-    return os.fspath(path).endswith("results/model.vistax")
+    return os.fspath(path).endswith(str(MODEL))
 
 
 def keep_before_replacing(model: Path, new: Path) -> Path | None:
