@@ -81,7 +81,7 @@ def collections(bench):
 
 def growth(pictures, scratch):
     """Pictures rolled sideways stand in for new ones, since a turned one would be a twin."""
-    rolled = [np.roll(pictures, shift, axis=2) for shift in (0, 16, 32, 48)]
+    rolled = [np.roll(pictures, shift, axis=2) for shift in (0, 16, 32)]
     np.save(scratch / "many.npy", np.concatenate(rolled))
     many = np.load(scratch / "many.npy", mmap_mode="r")
     for size in (size for size in SIZES if size <= len(many)):

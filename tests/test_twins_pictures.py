@@ -8,6 +8,7 @@ from test_twins import fingerprints, groups, same_groups, scene
 
 from vistax.collection.duplicates import neighbours
 from vistax.collection.duplicates.alignment import signatures
+from vistax.collection.duplicates.designs import Designs
 from vistax.collection.duplicates.fingerprints import SHAPE
 from vistax.collection.duplicates.orientations import (
     INVERSE,
@@ -102,3 +103,14 @@ def test_a_turned_symbol_is_a_copy_only_within_its_category(tmp_path, size, bold
 def test_a_mirrored_photograph_is_a_copy_under_any_label(tmp_path):
     pictures = fingerprints(tmp_path, [scene(0), scene(0).transpose(TURNS[0])])
     assert among_pictures(pictures, categories=["cat", "dog"]).pairs.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("width", [2, 3])
+def test_lone_strokes_are_no_design_but_scratched_items_are(width):
+    """Strokes of many lengths along one line match each other, as the items of a design do."""
+    pages = [np.full(SHAPE, 255, np.uint8) for _ in range(8)]
+    strokes = [cv2.line(pages[k], (30, 8), (30, 30 + 3 * k), (0,), width) for k in range(8)]
+    items = [scratched(seed).resize(SHAPE) for seed in range(8)]
+    pictures = np.array([*strokes, *items])
+    designs = Designs(pictures, signatures(pictures)[:, 0])
+    assert [designs.is_shared(k) for k in range(16)] == [False] * 8 + [True] * 8

@@ -8,8 +8,8 @@ from vistax.collection.duplicates.fingerprints import SHAPE, SIDE
 BLANK = 0.3  # grey levels of detail over a whole picture
 FAINT = 2.0  # grey levels of local contrast, below which detail is not amplified
 # The largest local difference that a copy may show, as a share of its strongest contrast. Two
-# drawings of one symbol can correlate well, but a stroke differs somewhere. A picture that was
-# turned or cropped to fit had more chances to match, so it is allowed less.
+# drawings of one symbol can correlate well, but a stroke differs somewhere. A crop, or a lone
+# stroke that was turned to fit, had more chances to match, so it is allowed less.
 MAX_DIFFERENCE, MAX_DIFFERENCE_IF_FITTED = 0.3, 0.2
 MIN_LIKENESS = 0.99  # the cosine of the signatures of a picture and a plain copy
 # A crop's scales and shifts are fitted, so it matches by chance more easily and must prove more.
@@ -44,7 +44,7 @@ def whole_match(first: np.ndarray, second: np.ndarray, likeness: float, is_turne
     match = _match(a, b)
     if match >= SURE_MATCH and _detailed(_local(a * a), _local(b * b)) >= SURE_DETAILED:
         return match
-    allowed = MAX_DIFFERENCE_IF_FITTED if is_turned else MAX_DIFFERENCE
+    allowed = MAX_DIFFERENCE_IF_FITTED if is_turned and is_sparse(first) else MAX_DIFFERENCE
     alike = likeness >= MIN_LIKENESS and _largest_difference(first, second) <= allowed
     return match if alike else 0.0
 
@@ -101,6 +101,12 @@ def is_symbol(picture: np.ndarray) -> bool:
     """Whether much of the picture is a plain ground, as it is around a letter or a sign."""
     counts = np.histogram(picture, 32)[0]
     return bool(np.convolve(counts, np.ones(3)).max() >= PLAIN_GROUND * picture.size)
+
+
+def is_sparse(picture: np.ndarray) -> bool:
+    """Whether so little of the picture has detail, such as one stroke, that many others fit it."""
+    energy = _local(_detail(picture.astype(np.float32)) ** 2)
+    return _detailed(energy, energy) < MIN_DETAILED
 
 
 def _local_range(picture: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from vistax.arrays import Rows
-from vistax.collection.duplicates.comparison import detail_match, is_faithful, is_symbol
+from vistax.collection.duplicates.comparison import detail_match, is_faithful, is_sparse, is_symbol
 from vistax.collection.duplicates.orientations import INVERSE, in_every_orientation, turned
 
 # Unrelated photographs match at about 0, but a few strokes on a plain ground often match by chance.
@@ -36,6 +36,8 @@ class Designs:
 
     def _has_lookalikes(self, number: int) -> bool:
         picture = self._pictures[np.array([number])][0]
+        if is_sparse(picture):  # its lookalikes are there by chance
+            return False
         min_match = LOOKALIKE_MATCH_OF_SYMBOL if is_symbol(picture) else LOOKALIKE_MATCH
         items = [picture]
         for other in self._neighbours(number):

@@ -29,7 +29,6 @@ WHOLE_MATCH, CROP_MATCH = 0.65, 0.8
 # The cosine of two signatures, below which their pictures are not compared.
 WHOLE_LIKENESS, CROP_LIKENESS = 0.9, 0.7
 CROPS_TRIED = 2  # for each picture in a round
-TURNED_VIEWS = 2  # the first views of a picture, by which its turned copies are sought
 
 
 class Candidates(NamedTuple):
@@ -55,7 +54,7 @@ class PictureSearch:
         """The second search starts from the groups of the first, and merges them further."""
         sizes = np.ones(len(self._views), int)
         upright = link(self._views, self._confirm_upright, threads, sizes)
-        unoriented = without_orientation(self._views[:, :TURNED_VIEWS])
+        unoriented = without_orientation(self._views)
         return upright | link(unoriented, self._confirm_turned, threads, sizes)
 
     def _confirm_upright(
