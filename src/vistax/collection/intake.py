@@ -2,21 +2,16 @@
 
 `survey.Selection.entries` lists them with their labels. Both pass over the same masks and junk.
 """
-# ruff: noqa: PTH112, PTH113, PTH119, PTH120
+# ruff: noqa: PTH112, PTH119, PTH120
 
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from vistax.collection.files import JUNK_FOLDERS, starts_like_picture
-from vistax.collection.layouts.camtrap import camtrap_deployments, camtrap_tables
-from vistax.collection.layouts.ecotaxa import ecotaxa_tables, is_ecotaxa
-from vistax.collection.layouts.locate import is_picture_name, locate
 from vistax.collection.layouts.masks import masks_among, pictures_and_masks
-from vistax.collection.layouts.nearby_tables import TABLES, nearby_tables
-from vistax.collection.suffixes import suffix_of
+from vistax.collection.suffixes import TABLES, suffix_of
 from vistax.errors import UserError
-from vistax.tables.paths import read_paths
 
 
 class Pictures(NamedTuple):
@@ -38,15 +33,19 @@ def list_pictures(sources: Sequence[str]) -> Pictures:
     for name in sources:
         if name in files:
             found += [(name, "", False)] * (name not in masks)
-        elif os.path.isdir(name):
+            continue
+        # The readers of tables take 20 ms to import, which a single picture should not wait for.
+        from vistax.collection.layouts.samples import samples_in_export, samples_in_table
+
+        if os.path.isdir(name):
             inside, own_masks = pictures_and_masks(name)
             masks.update(own_masks)
             notes += [f"{name!r} holds no pictures."] * (not inside)
-            given = _samples_in_export(name, notes) if inside else {}
+            given = samples_in_export(name, notes) if inside else {}
             found += ((p, given.get(p) or _first_folder(p, name), False) for p in sorted(inside))
         else:
             try:
-                rows, folder = _listed_in(name), os.path.dirname(name)
+                rows, folder = samples_in_table(name), os.path.dirname(name)
                 found += ((p, own or _first_folder(p, folder), True) for p, own in rows.items())
             except UserError as error:
                 if not sources[1:]:
@@ -68,31 +67,6 @@ def list_pictures(sources: Sequence[str]) -> Pictures:
 
 def is_table(name: str) -> bool:
     return suffix_of(name) in TABLES and not starts_like_picture(name)
-
-
-def _listed_in(table: str) -> dict[str, str]:
-    """The sample of each picture in a table, by path."""
-    if package := camtrap_tables(table):
-        return camtrap_deployments(package)
-    rows = read_paths(table, is_picture_name)
-    has_ids = not is_picture_name(rows[0].path)  # otherwise a row without a picture is a remark
-    return {
-        path: row.group
-        for row, path in zip(rows, locate(table, rows), strict=True)
-        if has_ids or is_picture_name(path) or os.path.isfile(path)
-    }
-
-
-def _samples_in_export(folder: str, notes: list[str]) -> dict[str, str]:
-    """By path, if the folder is an export. A faulty one still holds pictures, and gets a note."""
-    try:
-        if package := camtrap_tables(folder):
-            return camtrap_deployments(package)
-        tables = ecotaxa_tables(folder) if any(map(is_ecotaxa, nearby_tables(folder))) else []
-        return {path: sample for table in tables for path, sample in _listed_in(table).items()}
-    except UserError as error:
-        notes.append(f"took the samples of {folder!r} from its subfolders: {error}")
-        return {}
 
 
 def _first_folder(path: str, root: str) -> str:

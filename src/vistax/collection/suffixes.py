@@ -18,6 +18,8 @@ OTHER_SUFFIXES = _words(
     "mat md mov mp4 npy npz old orig part partial pdf py swp tar thm tmp tsv txt url xlsx xml "
     "xmp yaml yml zip"
 )
+WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
+TABLES = ("csv", "tsv", "jsonl", "ndjson", *WORKBOOKS, "txt", "json")  # the likeliest first
 
 
 def suffix_of(name: str) -> str:

@@ -12,8 +12,7 @@ from vistax.collection.files import walk_folders
 from vistax.collection.layouts.label_column import LabelColumn
 from vistax.collection.layouts.labels import require_one_label, tables_in_words
 from vistax.collection.layouts.locate import locate
-from vistax.collection.layouts.nearby_tables import WORKBOOKS
-from vistax.collection.suffixes import suffix_of
+from vistax.collection.suffixes import WORKBOOKS, suffix_of
 from vistax.errors import UserError
 from vistax.tables.cells import stream_rows
 from vistax.tables.headings import chosen, heading_word, named

@@ -10,7 +10,7 @@ from itertools import islice
 from vistax.collection.entry import PARTS, Entry, Level
 from vistax.collection.files import JUNK_FOLDERS
 from vistax.collection.layouts.locate import is_picture_name
-from vistax.collection.suffixes import suffix_of
+from vistax.collection.suffixes import TABLES, WORKBOOKS, suffix_of
 from vistax.errors import UserError
 from vistax.tables.cells import stream_rows
 from vistax.tables.headings import heading_word
@@ -18,8 +18,6 @@ from vistax.tables.label_cells import SeveralLabels, non_labels
 from vistax.tables.labels import LabelRow, WhichColumn, read_labels
 from vistax.tables.spelling import folded
 
-WORKBOOKS = ("xlsx", "xlsm", "xls", "ods")
-TABLES = ("csv", "tsv", "jsonl", "ndjson", *WORKBOOKS, "txt", "json")  # the likeliest first
 # The search stays quick in a collection of any size: it is a sample of what lies near the root.
 DEPTH, FOLDERS_PER_DEPTH, NAMES_PER_SUBFOLDER, MAX_TABLES = 3, 30, 5_000, 20
 SAMPLE_BYTES, SAMPLE_ROWS = 2**16, 200
