@@ -58,7 +58,10 @@ def from_files(folder, training_seconds, test):
 
 def from_vectors(results):
     model = Predictor.load(results / "model.vistax")
-    flat = Flat(make_engine(model.saved.scoring, model.saved.settings), model.saved.flat)
+    flat = Flat(
+        make_engine(model.saved.stages[-1].scoring, model.saved.settings),
+        model.saved.stages[-1].flat,
+    )
     test = Dataset(read_table(results / "splits/split0/test.tsv"), model.names)
     vectors = ShardedVectors(sorted(results.glob("runs/*/*/*/vectors/shard*.npz")), test.paths)
     by_flat, found = (accuracy(test.labels, each.classify(vectors).best) for each in (flat, model))
@@ -72,7 +75,7 @@ def from_vectors(results):
         return lambda vectors: classify(flat.engine.encode(vectors))
 
     def ours(vectors):
-        return model.classify(vectors).best
+        return model.last_stage.classify(vectors).best
 
     peers = [*blas(weights, bias), *product_codes(weights, bias)]
     peers = [(*about, after_projection(classify)) for *about, classify in peers]

@@ -29,7 +29,7 @@ class Bench:
     scratch: Path  # never kept
 
     def title(self, collection: str) -> str:
-        return TITLES[collection] if self.data else "synthetic demo"
+        return TITLES.get(collection, collection) if self.data else "synthetic demo"
 
     def images(self, collection: str) -> Path:
         if self.data is None:
@@ -99,7 +99,15 @@ def snakemake_command(
 
 def snakemake(folder: Path, *targets: str, **more: object) -> float:
     """Make these files under results/, and return the CPU seconds of Snakemake and its jobs."""
-    command = snakemake_command(folder, *targets, **more)
+    return cpu_seconds(snakemake_command(folder, *targets, **more))
+
+
+def vistax(*arguments: object) -> float:
+    """Run the command, and return its CPU seconds with those of its jobs."""
+    return cpu_seconds([str(Path(sys.executable).with_name("vistax")), *map(str, arguments)])
+
+
+def cpu_seconds(command: Sequence[str]) -> float:
     with tempfile.TemporaryFile("w+") as said:
         process = subprocess.Popen(command, stdout=said, stderr=said)
         _, status, usage = os.wait4(process.pid, 0)  # this run's own time, among several at once

@@ -31,7 +31,7 @@ def main(bench):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         saved, option, count = fitted.predictor_.saved, fitted.search_, 10**levels
         training, test = (scaled(vectors, saved.vocabulary) for vectors in (training, test))
-        flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
+        flat = Flat(make_engine(saved.stages[-1].scoring, saved.settings), saved.stages[-1].flat)
         tally = Tally(flat.engine, count)
         found = Search(flat, saved.searches.indexes[option.index_number]).classify(
             test, option.limit, tally
@@ -50,15 +50,15 @@ def main(bench):
         )
 
         weights, bias = (
-            make_engine(saved.scoring, saved.settings).weights(saved.flat),
-            saved.flat.bias,
+            make_engine(saved.stages[-1].scoring, saved.settings).weights(saved.stages[-1].flat),
+            saved.stages[-1].flat.bias,
         )
         peers = [blas(weights, bias), faiss_indexes(weights, bias, training, labels)]
         if count <= MOST_FOR_NAPKIN:
             peers.append(napkin(training, labels, lambda vectors: vectors, test[:TIMED]))
 
         def ours(vectors, predictor=fitted.predictor_):
-            return predictor.classify(vectors).best
+            return predictor.last_stage.classify(vectors).best
 
         races += [
             [f"{count:,}", *row] for row in race(ours, chain(*peers), test[:TIMED], truth[:TIMED])

@@ -55,7 +55,9 @@ def against_peers(run, predictor):
         weights, bias = run.engine.weights(run.flat), run.flat.bias
         peers += [faiss_indexes(weights, bias, training, run.labels, prepare)]
         peers += [((*about, lambda v, f=f: f(prepare(v))) for *about, f in blas(weights, bias))]
-    return race(lambda vectors: predictor.classify(vectors).best, chain(*peers), test, truth)
+    return race(
+        lambda vectors: predictor.last_stage.classify(vectors).best, chain(*peers), test, truth
+    )
 
 
 def against_scikit_learn(run, predictor):

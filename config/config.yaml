@@ -34,10 +34,11 @@ ntrain: []
 # How many times the whole experiment is repeated, each on another random split.
 splits: 1
 
-# `svm` (one SVM for each category), `cosine` (for embeddings, such as `dinov2`'s), `lda` (for large
-# collections), `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for
-# embeddings, unless a setting of the SVM's is changed. Otherwise it takes `svm` up to 20,000
-# training images, and then `lda`.
+# `svm` (one SVM for each category), `cosine` (for embeddings, such as `dinov2`'s), `blend`
+# (`cosine` with two kernels), `lda` (for large collections), `logistic`, `nearest_mean`, `adaboost`
+# or `tan`. Unless a setting of the SVM's is changed, `auto` takes `cosine` for embeddings, and
+# `blend` for their model at `ntrain=all`. Otherwise it takes `svm` up to 20,000 training images,
+# and then `lda`.
 classifier: auto
 
 # Your own taxonomy, such as genera and families: a Newick file, or a table of categories and their
@@ -143,6 +144,19 @@ fragment_candidates: 10000
 # A pretrained network's arithmetic: `float32`, `bfloat16` or `int8`. `auto` is `int8` for `dinov2`
 # on a CPU, and else `bfloat16` where the processor has it.
 precision: auto
+
+# What the model's `dinov2` sees: the middle of each picture (`crop`), or all of it (`pad`). With
+# `auto`, here and in the next two, the collection chooses by held-out scores.
+framing: auto
+
+# In how many orientations, a quarter turn apart, it sees each picture: 1 to 4, or `auto`.
+orientations: auto
+
+# The side in pixels of the square that it sees: a multiple of 14 up to 518, or `auto`.
+picture_side: auto
+
+# Whether the classifier `blend` may use the statistics of `dinov2`'s inner layers.
+layers: true
 
 # The labels of `vectors`, if their file has none: one on each line, a table, or an `.npy`.
 labels: null

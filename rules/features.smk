@@ -1,7 +1,7 @@
 # In: the screened images and the splits.
 # Out: descriptors (dense SIFT by default), a vocabulary, and one vector for each image.
 
-from vistax.workflow.plan.paths import COMBINED, SINGLE
+from vistax.workflow.plan.paths import COMBINED, IN_CHOSEN_VIEWS, SINGLE
 
 
 # Download a pretrained network into the Hugging Face cache, and note its revision.
@@ -32,12 +32,34 @@ use rule stage as pixel_scale with:
         **plan.stage("pixel_scale"),
 
 
+# Try views of the pictures on a sample of the model's training images, and choose among them.
+use rule stage as views with:
+    input:
+        train=plan.model.path(TRAIN),
+        screened=plan.shards("results/screened/shard{shard}.tsv"),
+        encoder=plan.files(features.encoder_file),
+        scale=plan.files(features.scale_file),
+    output:
+        views="results/descriptors/{features}/views.json",
+        sample="results/descriptors/{features}/sample.npz",
+    log:
+        "logs/descriptors/{features}/views.log",
+    wildcard_constraints:
+        features=IN_CHOSEN_VIEWS,
+    threads: needs.threads(features.trying_views)
+    resources:
+        **needs(features.trying_views),
+    params:
+        **plan.stage("views", features.choosing_views),
+
+
 # Describe one shard of the images: dense SIFT, unless `features` says otherwise.
 use rule stage as descriptors with:
     input:
         table="results/screened/shard{shard}.tsv",
         encoder=plan.files(features.encoder_file),
         scale=plan.files(features.scale_file),
+        views=plan.files(features.views_files),
     output:
         shard="results/descriptors/{features}/shard{shard}.npz",
     log:
@@ -58,6 +80,7 @@ use rule stage as vocabulary with:
         shards=plan.shards("results/descriptors/{features}/shard{shard}.npz"),
         encoder=plan.files(features.encoder_file),
         scale=plan.files(features.scale_file),
+        views=plan.files(features.views_files),
     output:
         vocabulary=f"{RUN}/vocabulary.npz",
     log:
@@ -161,7 +184,8 @@ use rule stage as export_vectors with:
     input:
         images="results/images.tsv",
         train=plan.main.path(TRAIN),
-        vectors=plan.main.path(f"{RUN}/vectors/all.npy"),
+        vocabulary=plan.main.but(features=plan.model.features).path(f"{RUN}/vocabulary.npz"),
+        vectors=plan.main.but(features=plan.model.features).path(f"{RUN}/vectors/all.npy"),
     output:
         vectors="results/vectors.npz",
     log:

@@ -14,7 +14,7 @@ use rule stage as held_out with:
     resources:
         **needs(modelling.cross_validating),
     params:
-        **plan.stage("held_out", uses.relearning),
+        **plan.stage("held_out", uses.relearning, uses.folds),
 
 
 # The affinities without each fold, for taxonomies that have not seen the held-out images.
@@ -32,31 +32,60 @@ use rule stage as fold_affinities with:
         **plan.stage("fold_affinities", uses.relearning),
 
 
-# The network's outputs for smaller pictures.
-use rule descriptors as small_descriptors with:
+# A blend's weights, its held-out scores and its classifier all come from one solution.
+use rule stage as blend with:
+    input:
+        train=TRAIN,
+        data=f"{RUN}/vectors/train.npy",
+        vocabulary=f"{RUN}/vocabulary.npz",
     output:
-        shard="results/descriptors/{features}/side{side}/shard{shard}.npz",
+        recipe=f"{FIT}/recipe.npy",
+        model=f"{FIT}/flat.npz",
+        scores=f"{FIT}/held_out.npz",
     log:
-        "logs/descriptors/{features}/side{side}/shard{shard}.log",
+        log_of(f"{FIT}/blend"),
+    wildcard_constraints:
+        classifier="blend",
+    resources:
+        **needs(modelling.blending),
     params:
-        **plan.stage("descriptors", uses.feature_step("describe"), modelling.side),
+        **plan.stage("blend", uses.blending),
 
 
-# A classifier for each smaller size, and how sure it must be to answer.
-use rule stage as sizes with:
+ruleorder: blend > flat
+ruleorder: blend > held_out
+
+
+# The network's outputs for the smaller pictures that early stages see.
+use rule descriptors as early_descriptors with:
+    output:
+        shard="results/descriptors/{features}/early/shard{shard}.npz",
+    log:
+        "logs/descriptors/{features}/early/shard{shard}.log",
+    threads: needs.threads(features.describing_early)
+    resources:
+        **needs(features.describing_early),
+    params:
+        **plan.stage("descriptors", uses.feature_step("describe"), modelling.early),
+
+
+# A classifier for each early stage, and how sure it must be to answer.
+use rule stage as early_stages with:
     input:
         unpack(plan.files(inputs.training)),
-        small=plan.files(modelling.small_descriptors),
+        unpack(plan.files(modelling.described)),
         vocabulary=f"{RUN}/vocabulary.npz",
         held_out=f"{FIT}/held_out.npz",
     output:
-        search=f"{FIT}/sizes.npz",
+        search=f"{FIT}/early_stages.npz",
     log:
-        log_of(f"{FIT}/sizes"),
+        log_of(f"{FIT}/early_stages"),
     resources:
-        **needs(modelling.sizing),
+        **needs(modelling.staging),
     params:
-        **plan.stage("sizes", uses.learner, uses.match, "dimensions", "precision", "keep"),
+        **plan.stage(
+            "early_stages", uses.learner, uses.match, uses.folds, "dimensions", "precision", "keep"
+        ),
 
 
 # Calibrate the answers, and save everything that leads from an image file to one.
@@ -68,7 +97,7 @@ use rule stage as model with:
     log:
         "logs/model.vistax.log",
     resources:
-        **needs("scoring"),
+        **needs(modelling.of_model(modelling.assembling)),
     params:
         **plan.stage("model", modelling.model),
 
@@ -81,11 +110,12 @@ use rule stage as model_test with:
     output:
         predictions="results/model_predictions.tsv",
         accuracy="results/model_accuracy.tsv",
+        choices="results/model_choices.tsv",
         reliability="results/reliability.tsv",
     log:
         "logs/model_test.log",
     resources:
-        **needs(modelling.timing),
+        **needs(modelling.of_model(modelling.timing)),
     params:
         **plan.stage("model_test", modelling.fold_trees),
 
@@ -100,6 +130,6 @@ use rule stage as speed_curve with:
     log:
         "logs/speed_curve.tsv.log",
     resources:
-        **needs(modelling.timing),
+        **needs(modelling.of_model(modelling.timing)),
     params:
         **plan.stage("speed_curve", modelling.fold_trees, modelling.feature_code),

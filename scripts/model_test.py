@@ -1,6 +1,7 @@
 """Measure the saved model on test images, or else by the held-out scores of its training images."""
 
 from vistax.evaluation.accuracy import PREDICTION_COLUMNS, RELIABILITY_COLUMNS
+from vistax.model.choices import Choice, choices_of
 from vistax.search.predictor import Predictor
 from vistax.tables import write_table
 from vistax.workflow.run.evaluating import evaluator
@@ -12,6 +13,7 @@ def main(job: Job) -> None:
     found = evaluator(job, model.saved)[2](model)
     write_table(job.output["predictions"], found.predictions(), PREDICTION_COLUMNS)
     write_table(job.output["reliability"], found.reliability(), RELIABILITY_COLUMNS)
+    write_table(job.output["choices"], map(Choice._asdict, choices_of(model.saved)), Choice._fields)
     about = {
         "measured_on": "test images" if "test" in job.input else "images held out in turn",
         "training_images": model.saved.settings["images"],

@@ -24,6 +24,6 @@ def main(job: Job) -> None:
             "keep": saved.searches.keep_for(option, saved.settings["keep"]),
             "chosen": int(option == saved.searches.choose(saved.settings["keep"])),
         }
-        for option, speed in zip(saved.searches.options, speeds, strict=True)
+        for option, speed in zip(saved.options, speeds, strict=True)
     )
     write_table(job.output["table"], rows)

@@ -34,7 +34,7 @@ def long_tail(keep):
     def draw(categories):
         return means[categories] + 1.7 * rng.normal(size=(len(categories), 160))
 
-    fitted = TaxonomyClassifier(keep=keep, normalise=True).fit(draw(labels), labels)
+    fitted = TaxonomyClassifier("cosine", keep=keep, normalise=True).fit(draw(labels), labels)
     test, strangers = (next(fitted._vectors(draw(k))) for k in (truth[::2], np.arange(120, 144)))
     return SimpleNamespace(fitted=fitted, truth=truth[::2], test=test, strangers=strangers)
 
@@ -47,7 +47,6 @@ def answers(case, vectors, confidence=0.95, keep=None):
 @pytest.mark.parametrize("confidence", [0.8, 0.95])
 def test_the_promise_holds_on_new_images_and_groups_are_families(confidence):
     case = long_tail(1)
-    assert case.fitted.classifier_ == "cosine"
     found = answers(case, case.test, confidence)
     wrong = [
         a.members and str(true) not in a.members for a, true in zip(found, case.truth, strict=True)
@@ -112,7 +111,7 @@ def test_the_answer_is_the_first_node_up_the_tree_that_passes(count, top, thresh
     probabilities = Softmax(2, 2, -1).probabilities(
         Candidates.of(rng.normal(size=(9, count)), top), count
     )
-    nodes = answer_nodes(tree, probabilities, np.ones(9), 0.9, threshold)
+    nodes = answer_nodes(tree, probabilities, np.full(9, threshold))
     for row, found in zip(probabilities.dense(count), nodes, strict=True):
         node = row.argmax()
         while node != tree.root and row[tree.leaves(node)].sum() <= threshold:
@@ -122,9 +121,10 @@ def test_the_answer_is_the_first_node_up_the_tree_that_passes(count, top, thresh
 
 @pytest.mark.parametrize(("images", "supported"), [(18, False), (19, True)])
 def test_a_promise_needs_enough_images(images, supported):
-    promise = Promise(np.zeros(images), np.ones(images), np.full(images, 1 / images))
+    weights, sure = np.full((1, 1, images), 1 / images), np.ones(images)
+    promise = Promise(np.zeros((1, images)), weights, sure, sure, np.array(0.02), np.array(0.1))
     assert promise.supports(0.95) == supported
-    assert promise.threshold(0.95) == (0 if supported else 0.95)
+    assert promise.thresholds(0.95)[0] == (0 if supported else 0.95)
 
 
 def training_set(classifier, vectors, labels, groups=None):
@@ -132,10 +132,11 @@ def training_set(classifier, vectors, labels, groups=None):
     settings = Settings().model_dump() | {"classifier": classifier, "match": [("linear", None)]}
     settings["boost_rounds"] = 100
     vectors = (vectors / np.sqrt(np.square(vectors).sum(axis=1).mean())).astype(np.float32)
-    return kind_of(classifier).from_vectors(Dataset.of(rows), vectors, settings, None)
+    rng = np.random.default_rng(0)
+    return kind_of(classifier).from_vectors(Dataset.of(rows), vectors, settings, rng)
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("classifier", sorted(set(CLASSIFIERS) - {"blend"}))
 def test_rare_categories_get_their_share_of_the_answers(classifier):
     rng = np.random.default_rng(0)
     means, sizes = 0.6 * rng.normal(size=(12, 64)), np.repeat([60, 4], 6)

@@ -12,16 +12,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from safetensors.numpy import load_file, save_file
+from scipy.fft import dct
 from scipy.special import erf, softmax
 
 from vistax.collection.decoding.decode import UnreadableImage
-from vistax.encoders import dinov2, hub
+from vistax.encoders import crop, dinov2, encoder, hub, methods
 from vistax.encoders.graph_cache import cached_graph
 from vistax.encoders.onnx_graph import Graph, rounded_weights
 from vistax.encoders.onnx_session import open_session
+from vistax.encoders.views import Decoded, View
 from vistax.errors import UserError
 from vistax.features import network
 from vistax.features.transformer import ImageFeatures
+from vistax.features.viewing import Viewing
 
 DEFAULT, REVISION = "facebook/dinov2-small", "0" * 40
 WIDTH, HEADS, LAYERS, TABLE = 32, 2, 2, 9
@@ -57,8 +60,8 @@ def save_tiny_model(folder, seed=0):
     return folder
 
 
-def by_formula(folder, picture):
-    """The network as its paper states it, on a square picture."""
+def by_formula(folder, picture, inner=None):
+    """The network as its paper states it, on a square picture. Each layer's tokens join `inner`."""
     import cv2  # its bicubic interpolation is torch's
 
     w = {name: each.astype(float) for name, each in load_file(folder / "model.safetensors").items()}
@@ -92,6 +95,8 @@ def by_formula(folder, picture):
         hidden = linear(f"{layer}.mlp.fc1", norm(f"{layer}.norm2", x))
         change = linear(f"{layer}.mlp.fc2", hidden * (1 + erf(hidden / 2**0.5)) / 2)
         x = x + w[f"{layer}.layer_scale2.lambda1"] * change
+        if inner is not None:
+            inner.append(x)
     return norm("layernorm", x)[0]
 
 
@@ -104,8 +109,10 @@ def settings(precision="auto", **more):
     return {"encoder": DEFAULT, "revision": REVISION, "precision": precision, **more}
 
 
-def outputs(pictures, threads=1, **options):
-    return [each[0] for each in network.describe(pictures, settings(**options), threads)]
+def outputs(pictures, threads=1, side=224, layers=False, **options):
+    viewing = str(Viewing((View(side=side),), layers))
+    described = network.describe(pictures, settings(viewing=viewing, **options), threads)
+    return [each[0] for each in described]
 
 
 @pytest.fixture
@@ -115,14 +122,14 @@ def cached(tmp_path, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(hub, "find_spec", lambda name: None)
-    monkeypatch.setattr(network, "find_spec", lambda name: None)
+    monkeypatch.setattr(encoder, "find_spec", lambda name: None)
     repository = tmp_path / "huggingface/hub/models--facebook--dinov2-small"
     folder = save_tiny_model(repository / "snapshots" / REVISION)
     (repository / "refs").mkdir()
     (repository / "refs/main").write_text(REVISION)
-    network.load.cache_clear()
+    methods.load.cache_clear()
     yield folder
-    network.load.cache_clear()
+    methods.load.cache_clear()
 
 
 @pytest.mark.parametrize(("precision", "error"), [("float32", 1e-4), ("auto", 0.05)])
@@ -143,17 +150,51 @@ def test_a_vector_depends_on_neither_batch_nor_threads(cached, precision):
 
 
 def test_a_picture_that_is_read_once_gives_each_sides_vector(cached):
-    loaded, picture = network.load(**settings()), blotches(300, 200)
-    prepared, missing = network.read(loaded, [picture, "missing.jpg"], 2)
-    assert isinstance(missing, UnreadableImage)
+    picture = blotches(300, 200)
+    batch = network.Batch(["missing.jpg", picture], settings(), 2)
+    assert isinstance(batch.errors[0], UnreadableImage)
     for side in (84, 224, 154):
-        np.testing.assert_array_equal(
-            loaded.run([prepared], 1, side), outputs([picture], side=side)
-        )
-    np.testing.assert_array_equal(loaded.run([prepared], 1), outputs([picture], side=224))
-    for side in (0, 100, 238):
-        with pytest.raises(UserError, match="multiple of 14"):
-            loaded.run([prepared], 1, side)
+        [found] = batch.outputs([View(side=side)], batch.readable)
+        np.testing.assert_array_equal(found, outputs([picture], side=side))
+
+
+@pytest.mark.parametrize("side", [126, 308])
+def test_the_layers_statistics_follow_their_definition(cached, side):
+    picture, inner, grid = blotches(300, 300), [], side // 14
+    token = by_formula(cached, Decoded(picture).seen(View(side=side)), inner)
+    patches = dct(inner[0][1:], norm="ortho")  # the tiny network has one inner layer
+    patches[:, 0] = 0
+    patches /= np.sqrt(np.square(patches).mean(axis=1, keepdims=True))
+    in_thirds = patches.reshape(grid, grid, -1).repeat(3, axis=0).repeat(3, axis=1)
+    middle = in_thirds[grid : 2 * grid, grid : 2 * grid].mean(axis=(0, 1))
+    expected = [token, *[patches.std(0)] * 2, patches.max(0), patches.min(0), *[middle] * 4]
+    [found] = outputs([picture], side=side, layers=True, precision="float32")
+    np.testing.assert_allclose(found, np.concatenate(expected), atol=5e-3)
+
+
+@given(st.integers(1, 500), st.integers(1, 500), st.integers(0, 3))
+def test_padding_shows_the_whole_picture_on_its_own_background(height, width, turns):
+    picture = np.full((height + 4, width + 4, 3), (200, 210, 220), np.uint8)
+    picture[2:-2, 2:-2] = 0
+    seen = Decoded(picture).seen(View("pad", 224, turns))
+    scale, dark = 224 / max(picture.shape[:2]), np.rot90(seen, -turns)[..., 0] < 100
+    assert seen.shape == (224, 224, 3)
+    if scale >= 1:
+        assert np.abs(seen[0, 0].astype(int) - (200, 210, 220)).max() <= 16
+        assert dark.any(axis=1).sum() == pytest.approx(height * scale, abs=2 + scale / 2)
+        assert dark.any(axis=0).sum() == pytest.approx(width * scale, abs=2 + scale / 2)
+
+
+def test_the_transformer_takes_views_and_layers(cached):
+    pictures = [blotches(50, 90)]
+    features = ImageFeatures("dinov2", views=["pad224", "pad224@90"], layers=True).fit(pictures)
+    assert features.match_ == [("linear", WIDTH), ("linear", 5 * WIDTH), ("linear", None)]
+    assert np.linalg.norm(features.transform(pictures)) == pytest.approx(1)
+    for views, message in (["crop100"], "multiple of 14"), (["whole"], "not a view"):
+        with pytest.raises(UserError, match=message):
+            ImageFeatures("dinov2", views=views).fit(pictures)
+    with pytest.raises(UserError, match="for dinov2"):
+        ImageFeatures("spm", layers=True).fit(pictures)
 
 
 @given(st.integers(20, 700), st.integers(20, 700))
@@ -162,17 +203,19 @@ def test_the_crop_is_that_of_resizing_the_whole_picture(height, width):
     wide, high = (256 * side // min(height, width) for side in (width, height))
     whole = np.asarray(Image.fromarray(picture).resize((wide, high), Image.Resampling.BICUBIC))
     expected = whole[(high - 224) // 2 :, (wide - 224) // 2 :][:224, :224]
-    assert np.abs(dinov2.Dinov2().prepare(picture).astype(int) - expected).max() <= 2
+    assert np.abs(crop.square(picture, 224).astype(int) - expected).max() <= 2
 
 
 @pytest.mark.parametrize("orientation", [1, 6])
-def test_a_large_jpegs_shortcut_shows_the_same_picture(tmp_path, orientation):
+def test_a_large_jpegs_shortcut_shows_the_same_picture(cached, tmp_path, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
     Image.fromarray(blotches(1200, 1600)).save(tmp_path / "a.jpg", exif=exif, quality=95)
     upright = np.rot90(blotches(1200, 1600), 0 if orientation == 1 else -1)
-    [found] = network.read(dinov2.Dinov2(), [str(tmp_path / "a.jpg")], 1)
-    assert np.abs(found.astype(int) - dinov2.Dinov2().prepare(upright)).mean() < 1
+    decoded = network.Batch([str(tmp_path / "a.jpg")], settings(), 1).pictures[0]
+    assert min(decoded.pixels.shape[:2]) == 256
+    found = decoded.seen(View())
+    assert np.abs(found.astype(int) - crop.square(upright, 224)).mean() < 1
 
 
 @pytest.mark.parametrize(("tokens", "inputs"), [(1, 64), (7, 64), (7, 37)])
@@ -210,7 +253,7 @@ def test_a_changed_model_does_not_get_the_cached_graph(cached):
 def test_repaired_weights_of_one_revision_do_not_get_the_cached_graph(cached):
     [before] = outputs([blotches(50, 60)])
     save_tiny_model(cached, seed=1)
-    network.load.cache_clear()
+    methods.load.cache_clear()
     [after] = outputs([blotches(50, 60)])
     assert not np.allclose(before, after, atol=0.1)
 
@@ -219,7 +262,7 @@ def test_damaged_weights_are_reported(cached):
     weights = cached / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-100])
     with pytest.raises(UserError, match=r"are not DINOv2's: .*--force-download"):
-        network.load(**settings())
+        methods.load(**settings())
 
 
 def test_a_cached_graph_is_reused_unless_damaged(tmp_path, monkeypatch):
@@ -253,12 +296,12 @@ def python(code, **variables):
 
 
 def test_a_second_start_imports_nothing_heavy_and_leaves_no_telemetry(cached, tmp_path):
-    network.load(**settings())
+    methods.load(**settings())
     before = set(tmp_path.rglob("*"))
     done = python(
-        "import os, sys, numpy; from vistax.encoders import hub\n"
+        "import os, sys, numpy; from vistax.encoders import encoder, hub\n"
         "from vistax.features import network\n"
-        "os.environ.pop('ORT_DISABLE_TELEMETRY'); network.find_spec = lambda name: None\n"
+        "os.environ.pop('ORT_DISABLE_TELEMETRY'); encoder.find_spec = lambda name: None\n"
         f"settings = hub.fetch({DEFAULT!r}) | dict(precision='auto')\n"
         "list(network.describe([numpy.zeros((9, 9), 'uint8')], settings, 1)); print(*sys.modules)",
         HOME=str(tmp_path),

@@ -17,7 +17,7 @@ LAYERS = {
         tables | collection | encoders | features | match | classify | taxonomy | cascade indexes
         | model | search | evaluation | audit | plots | studies | pages | settings
         | workflow estimators | cli""",
-    "vistax.classify": "scoring",
+    "vistax.classify": "scoring | blend",
     "vistax.collection": "sources decoding | layouts | duplicates | dataset correcting",
     "vistax.features": "storage visual_words | baselines own_vectors",
     "vistax.pages": "report review tree",

@@ -178,8 +178,11 @@ def test_a_model_of_many_categories_keeps_its_promises_on_new_images(tmp_path):
     model, [vectors] = fitted.predictor_, [np.vstack([*fitted._vectors(test)])]
     assert model.option.strategy == "inverted_file"
     assert len(model.saved.searches.indexes) <= 3
-    found = model.classify(vectors, 32)
-    right, by_flat = found.best == truth, Predictor(model.saved, 1).classify(vectors).best == truth
+    found = model.last_stage.classify(vectors, 32)
+    right, by_flat = (
+        found.best == truth,
+        Predictor(model.saved, 1).last_stage.classify(vectors).best == truth,
+    )
     assert right.sum() >= 0.99 * by_flat.sum()
     probabilities, _, nodes = model.judge(vectors, found)
     assert probabilities.listed[:, 0].mean() == pytest.approx(right.mean(), abs=0.04)

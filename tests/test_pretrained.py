@@ -9,10 +9,10 @@ from PIL import Image
 from workflows import planned, result, snakemake
 
 from vistax.arrays import read_archive
-from vistax.collection.decoding.decode import UnreadableImage
-from vistax.encoders import hub
+from vistax.collection.decoding.decode import UnreadableImage, read_picture
+from vistax.encoders import hub, methods
+from vistax.encoders.views import Decoded, View
 from vistax.errors import UserError
-from vistax.features import network
 from vistax.features.extract import extract
 from vistax.features.transformer import ImageFeatures
 
@@ -96,13 +96,13 @@ def test_dinov2_agrees_with_a_plain_loop_in_any_batch(paths, precision, min_cosi
 def test_dinov2_gives_the_same_vectors_at_each_side_by_the_gpus_route(paths):
     from vistax.encoders.torch_network import Dinov2OnGpu, TorchNetwork
 
-    fetched = hub.fetch(DINOV2)
-    graph = network.load(**fetched, precision="float32")
-    by_torch = Dinov2OnGpu(TorchNetwork(DINOV2, hub.folder_of(**fetched), "float32", False, 2))
-    pictures = network.read(graph, paths[:2], 1)
-    for side in (84, 154, None):
-        expected = by_torch.run(pictures, 1, side)
-        np.testing.assert_allclose(graph.run(pictures, 1, side), expected, atol=2e-3)
+    fetched, pictures = hub.fetch(DINOV2), [Decoded(read_picture(p, 1024, True)) for p in paths[:2]]
+    for layers in (False, True):
+        graph = methods.load(**fetched, precision="float32", layers=layers)
+        in_torch = TorchNetwork(DINOV2, hub.folder_of(**fetched), "float32", False, 2)
+        for view in View(side=84), View(), View("pad", 154, 1):
+            expected = Dinov2OnGpu(in_torch, layers).embed(pictures, view, 1)
+            np.testing.assert_allclose(graph.embed(pictures, view, 1), expected, atol=2e-3)
 
 
 @pytest.mark.pretrained

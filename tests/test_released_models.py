@@ -38,12 +38,12 @@ def behaviour(saved, folder):
     for category, path in enumerate(paths):
         Image.fromarray(grating(category, 0.33)).save(path)
     searches = []
-    for k, option in enumerate(saved.searches.options):
-        alone = {"searches": saved.searches.only([option]), "calibrations": saved.calibrations[k:]}
+    for k, option in enumerate(saved.options):
+        alone = {"options": [option], "calibrations": saved.calibrations[k:]}
         predictor = Predictor(saved._replace(**alone), 0.5)
         columns = zip(*predictor.predict(paths, top=2), strict=True)
         fields = dict(zip(Answer._fields, map(list, columns), strict=True))
-        del fields["path"], fields["is_clutter"]
+        del fields["path"], fields["is_clutter"], fields["reason"]
         searches.append({"strategy": option.strategy} | fields)
     return {"searches": searches, "lineages": list(map(predictor.lineage, predictor.names[::8]))}
 

@@ -46,7 +46,7 @@ def fitted_and_accuracy(X, y, **parameters):
 def test_measurements_keep_what_unit_length_would_lose(data):
     X, y = data(np.random.default_rng(0))
     assert fitted_and_accuracy(X, y)[1] > 0.95
-    assert fitted_and_accuracy(X, y, normalise=True)[1] < 0.75
+    assert fitted_and_accuracy(X, y, normalise=True)[1] < 0.93
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -80,6 +80,22 @@ class ChosenRows(StoredRows):
         return self._whole[self._chosen[rows]]
 
 
+class _FirstColumns(StoredRows):
+    def __init__(self, whole: Rows, count: int) -> None:
+        self._whole, self.shape = whole, (len(whole), count)
+
+    def read(self, rows: np.ndarray) -> np.ndarray:
+        return self._whole[rows][:, : self.shape[1]]
+
+
+def first_columns(whole: Rows, count: int) -> Rows:
+    """In memory if they take little room there, since reading them reads whole rows."""
+    part, step = _FirstColumns(whole, count), 1024
+    if len(whole) * count > 50_000_000:
+        return part
+    return np.vstack([part[start : start + step].copy() for start in range(0, len(whole), step)])
+
+
 def write_rows(path: str | Path, blocks: Iterable[np.ndarray], rows: int) -> None:
     """Write a float32 `.npy` matrix of `rows` rows from its consecutive blocks of rows."""
     with Path(path).open("wb") as file:
@@ -109,6 +125,8 @@ def write_archive(
 
 def _shrinks(array: np.ndarray) -> bool:
     """Weights hardly do, and would only be slow to read."""
+    if array.dtype.names:  # a record of weights
+        return False
     sample = array.flat[array.size // 2 : array.size // 2 + 2**14].tobytes()
     return len(zlib.compress(sample, 1)) < 0.8 * len(sample)
 

@@ -1,6 +1,7 @@
 """Each training image's scores from a classifier that saw neither it nor its group.
 
-This one set of scores serves the probabilities, the reported accuracy and the audit.
+The scores of the random folds serve the reported accuracy and the audit. The calibration rests on
+those of every kind of fold.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.flat import Candidates, best_categories
+from vistax.classify.folds import Fold, Folds, as_folds, random_fold_numbers
 from vistax.classify.training_set import TrainingSet
-from vistax.collection.dataset.draws import FOLDS
 from vistax.progress import tracked
 
 CANDIDATES = 32  # kept for each image, so that nothing grows with images times categories
+KIND_PREFIXES = "", "apart_", "alone_"  # of the arrays in a file
 
 
 class HeldOut(NamedTuple):
@@ -29,9 +31,15 @@ class HeldOut(NamedTuple):
         """From the candidates of some rows after others. `labels` are the whole training set's."""
         parts = parts or [(np.zeros(0, int), Candidates.none(0, 1))]
         rows = np.concatenate([own for own, _ in parts])
-        order = np.argsort(rows)
+        order = np.argsort(rows, kind="stable")
         categories, scores = (np.vstack([found[k] for _, found in parts])[order] for k in (0, 1))
         return cls(rows[order], labels[rows[order]], categories.astype(np.int32), scores)
+
+    @classmethod
+    def pooled(cls, kinds: Sequence["HeldOut"]) -> "HeldOut":
+        """One after another, so that an image may be there several times."""
+        kinds = [kind for kind in kinds if len(kind.rows)] or kinds[:1]
+        return cls(*map(np.concatenate, zip(*kinds, strict=True)))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str = "") -> "HeldOut":
@@ -47,7 +55,7 @@ class HeldOut(NamedTuple):
         """A search is not validated on a category of two images, which would then not count."""
         is_small = np.bincount(whole.labels)[whole.labels] <= 2
         more = whole.only(is_small & ~np.isin(whole.rows, self.rows))
-        both = HeldOut(*(np.concatenate(pair) for pair in zip(self, more, strict=True)))
+        both = HeldOut.pooled([self, more])
         return both.only(np.argsort(both.rows))
 
     @property
@@ -60,15 +68,60 @@ class HeldOut(NamedTuple):
         weights = 1 / np.bincount(self.labels)[self.labels]
         return weights / weights.sum()
 
+    @property
+    def is_right(self) -> np.ndarray:
+        return self.candidates.best == self.labels
+
+    @property
+    def accuracy(self) -> float:
+        """That of the average category."""
+        return float(self.weights @ self.is_right)
+
+
+class CrossValidation(NamedTuple):
+    """The scores of each kind of `Folds`. A kind that has no folds has no images."""
+
+    random: HeldOut
+    apart: HeldOut
+    alone: HeldOut
+
+    @classmethod
+    def of_random_folds(cls, held_out: HeldOut) -> "CrossValidation":
+        none = held_out.only(held_out.rows[:0])
+        return cls(held_out, none, none)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str = "") -> "CrossValidation":
+        return cls(*(HeldOut.from_arrays(arrays, prefix + kind) for kind in KIND_PREFIXES))
+
+    def arrays(self, prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+        for kind, held_out in zip(KIND_PREFIXES, self, strict=True):
+            yield from held_out.arrays(prefix + kind)
+
+    def without(self, rows: np.ndarray) -> "CrossValidation":
+        return CrossValidation(*(kind.only(~np.isin(kind.rows, rows)) for kind in self))
+
+    @property
+    def hardest(self) -> HeldOut:
+        """The scores that stand for new specimens and places."""
+        return self.apart if len(self.apart.rows) else self.random
+
 
 def held_out_scores(training: TrainingSet) -> HeldOut:
-    """By cross-validation."""
-    folds, parts = training.images.folds(training.rng("folds")), []
-    for fold in tracked(range(FOLDS), FOLDS, "folds"):
-        held, others = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        if len(held):
-            rng = training.rng("fold", without=fold)
-            blind = training.blind_to_others(others, rng)
-            model = blind.fit(rng, others)
-            parts.append((held, best_categories(blind.learner, model, held, CANDIDATES)))
+    """By the random folds alone."""
+    return _scores(training, as_folds(random_fold_numbers(training)), "fold")
+
+
+def cross_validate(training: TrainingSet, folds: Folds) -> CrossValidation:
+    steps = "fold", "apart_fold", "alone_fold"
+    return CrossValidation(*(_scores(training, *kind) for kind in zip(folds, steps, strict=True)))
+
+
+def _scores(training: TrainingSet, folds: Sequence[Fold], step: str) -> HeldOut:
+    parts = []
+    for number, fold in enumerate(tracked(folds, len(folds), "folds")):
+        rng = training.rng(step, without=number)
+        blind = training.blind_to_others(fold.trained, rng)
+        model = blind.fit(rng, fold.trained)
+        parts.append((fold.scored, best_categories(blind.learner, model, fold.scored, CANDIDATES)))
     return HeldOut.join(training.images.labels, parts)

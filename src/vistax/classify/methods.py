@@ -32,6 +32,10 @@ class LdaSettings(TypedDict):
     shrinkage: float | Literal["auto"]
 
 
+class BlendSettings(LdaSettings):
+    dimensions: int
+
+
 class LogisticSettings(TypedDict):
     logistic_c: float
 
@@ -46,12 +50,13 @@ class ClassifierSettings(EngineSettings, SvmSettings, LdaSettings, LogisticSetti
     seed: int
     dimensions: int
     branch_c: float
+    has_groups: NotRequired[bool]  # whether the user has said which images belong together
 
 
 class Classifier(NamedTuple):
     learner: str  # a subclass of `model.Learner`, as module:name
     engine: str  # a function from the scoring data and `EngineSettings` to an `Engine`
-    reads: Literal["vectors", "basis", "match"]  # its kind of `TrainingSet`
+    reads: Literal["vectors", "basis", "match", "landmarks"]  # its kind of `TrainingSet`
     settings: type = NoSettings
     one_vs_all: bool = False  # a score has a meaning alone; else only its lead over others has
     effort: float = 1  # its time to fit, as a multiple of `lda`'s
@@ -67,6 +72,13 @@ CLASSIFIERS = {
     "lda": Classifier("vistax.classify.lda:Lda", WEIGHTS, "basis", LdaSettings, streams=True),
     "cosine": Classifier(
         "vistax.classify.cosine:Cosine", WEIGHTS, "basis", LdaSettings, streams=True
+    ),
+    "blend": Classifier(
+        "vistax.classify.blend.learner:Blend",
+        "vistax.classify.blend.engine:Engine",
+        "landmarks",
+        BlendSettings,
+        streams=True,
     ),
     "logistic": Classifier(
         "vistax.classify.logistic:Logistic",
@@ -91,6 +103,7 @@ CLASSIFIERS = {
 # With more categories, a linear classifier's one table from a vector's entries to every score would
 # be too large to be fast. It then scores in two steps, by way of a `Model.reduction`.
 MAX_UNREDUCED = 2000
+LONGEST_BLENDED = 9216  # columns: those of the largest DINOv2, with its layers
 LARGEST_SVM = 20_000  # training images, above which `auto` leaves the match matrix behind
 # A job holds the match matrix, and the four fifths of its rows and columns that train one fold.
 MATCH_COPIES = 1.7
@@ -98,7 +111,7 @@ MATCH_COPIES = 1.7
 
 def are_embeddings(parts: Parts, length: int) -> bool:
     """Whether a user's vectors look like a network's output, and not like a few measurements."""
-    return [name for name, _ in parts] == ["linear"] and 128 <= length <= 8192
+    return all(name == "linear" for name, _ in parts) and 128 <= length <= LONGEST_BLENDED
 
 
 def pick_classifier(training_images: int, embeddings: bool) -> str:
@@ -107,7 +120,26 @@ def pick_classifier(training_images: int, embeddings: bool) -> str:
     return "svm" if training_images <= LARGEST_SVM else "lda"
 
 
+def can_blend(parts: Parts, length: int, categories: int) -> bool:
+    """Whether `auto` gives a model the classifier `blend`."""
+    is_linear = all(name == "linear" for name, _ in parts)
+    return is_linear and length <= LONGEST_BLENDED and categories <= MAX_UNREDUCED
+
+
+def require_blendable(parts: Parts, saw_labels: bool) -> None:
+    if saw_labels or any(name != "linear" for name, _ in parts):
+        raise UserError(
+            "blend is for embeddings and measurements, and not for histograms or for features "
+            "that learn from labels: set classifier=auto."
+        )
+
+
 def require_small_enough(classifier: str, training_images: int, categories: int) -> None:
+    if classifier == "blend" and categories > MAX_UNREDUCED:
+        raise UserError(
+            f"blend takes up to {MAX_UNREDUCED:,} categories, and there are {categories:,}: set "
+            "classifier=cosine."
+        )
     if training_images * categories > (limit := CLASSIFIERS[classifier].max_pairs):
         raise UserError(
             f"{classifier} takes up to {limit:,.0f} pairs of a training image and a category, and "

@@ -1,19 +1,20 @@
 """Training images in the form that their classifier learns from.
 
-A classifier reads the vectors themselves, their coordinates along principal axes, or the matrix
-of their matches. Only the three classes here know the difference.
+A classifier reads the vectors themselves, their coordinates along principal axes, the matrix of
+their matches, or their distances to landmarks. Only the four classes here know the difference.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from vistax.arrays import ChosenRows, Rows, StoredRows
+from vistax.arrays import ChosenRows, Rows, StoredRows, first_columns
 from vistax.classify.basis import coordinates, principal_axes
+from vistax.classify.blend.recipe import Recipe
 from vistax.classify.fairness import fit_fairly
 from vistax.classify.methods import CLASSIFIERS, ClassifierSettings, EngineSettings
 from vistax.classify.model import Engine, Learner, Model, batches
@@ -204,8 +205,46 @@ class OnMatch(TrainingSet):
         return kernel, everything
 
 
+class OnLandmarks(TrainingSet):
+    """`data` is the vectors, and `scoring` is the record of a blend's `Recipe`. Its weights are all
+    equal until `vistax.classify.blend.tuning` has set them."""
+
+    scoring_file = "blend/recipe.npy"
+
+    @classmethod
+    def from_vectors(
+        cls,
+        images: Dataset,
+        vectors: np.ndarray,
+        settings: ClassifierSettings,
+        rng: np.random.Generator,
+    ) -> Self:
+        ends = [end for _, end in settings["match"]]
+        recipe = Recipe.untuned(vectors, ends, images.labels, rng)
+        return cls(images, vectors, recipe.as_record(), settings)
+
+    @cached_property
+    def learner(self) -> Learner:
+        learner: Any = super().learner
+        learner.recipe = Recipe.from_record(self.scoring)
+        return learner
+
+    def detached(self, model: Model) -> tuple[np.ndarray, Model]:
+        return self.scoring, model
+
+    def similarity(self) -> Similarity:
+        """In the first part of the vectors, which for DINOv2 is the class token."""
+        first = first_columns(self.data, self.scoring["edges"][0, 1])
+        return TrainingSet(self.images, first, self.scoring, self.settings).similarity()
+
+    def _only(self, rows: np.ndarray) -> tuple[Rows, np.ndarray]:
+        recipe, numbers = Recipe.from_record(self.scoring), np.full(len(self.data) + 1, -1)
+        numbers[rows] = np.arange(len(rows))
+        return super()._only(rows)[0], replace(recipe, rows=numbers[recipe.rows]).as_record()
+
+
 def kind_of(classifier: str) -> type[TrainingSet]:
-    kinds = {"vectors": TrainingSet, "basis": OnBasis, "match": OnMatch}
+    kinds = {"vectors": TrainingSet, "basis": OnBasis, "match": OnMatch, "landmarks": OnLandmarks}
     return kinds[CLASSIFIERS[classifier].reads]
 
 

@@ -11,6 +11,7 @@ FIRST_LINE_SECONDS = 15  # each later line waits half as long again as the run h
 # What the jobs of a script are doing. Where several run, the first in this table is shown.
 ACTIVITIES = {
     "download": "Downloading images",
+    "views": "Choosing views",
     "descriptors": "Computing features",
     "screen": "Checking images",
     "fetch_encoder": "Fetching the encoder",

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from vistax.search.predictor import Answer, Predictor
 
 log = logging.getLogger(__name__)
+MIX_HELP = (
+    "how common the categories are taken to be: equal (the default), as in the training "
+    "collection, or as estimated from this batch"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--taxonomy", action="store_true", help="add each category's path down the taxonomy")
     add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")
     add("--confidence", type=float, metavar="P", help="the share of answers not wrong (0.95)")
+    add("--mix", default="equal", metavar="equal|collection|batch", help=MIX_HELP)
     add("--json", action="store_true", help="print a JSON list instead of TSV")
     add("-j", "--threads", type=int, metavar="N", help="cores to use; default: all")
 
@@ -41,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         if getattr(args, name) is not None and getattr(args, name) < 1:
             raise UserError(f"--{name} must be 1 or more.")
     confidence = DEFAULT_CONFIDENCE if args.confidence is None else args.confidence
-    predictor = Predictor.load(args.model, args.keep, confidence)
+    predictor = Predictor.load(args.model, args.keep, confidence, args.mix)
     way_out = "" if predictor.option.strategy == "flat" else " (--keep 1 keeps it all)"
     log.info("using %s%s", predictor.option, way_out)
     if predictor.option.strategy == "flat" and (args.keep or 1) < 1:
@@ -51,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     elif not predictor.calibration.promise.supports(confidence):
         log.warning(
             "too few training images could be held out (%d) to promise a confidence of %g.",
-            len(predictor.calibration.promise.weights),
+            predictor.calibration.promise.images,
             confidence,
         )
     rows = _rows(predictor, _answers(predictor, args), args)
@@ -97,7 +102,7 @@ def _rows(
                 row["rank"] = rank
             if args.taxonomy:
                 row["taxonomy"] = [category] if answer.is_clutter else predictor.lineage(category)
-            yield row
+            yield row | {"reason": answer.reason}
 
 
 def _as_table(first: dict[str, Any], rows: Iterable[dict[str, Any]]) -> Iterator[str]:

@@ -23,7 +23,7 @@ Outcome = Answer | decode.UnreadableImage
 
 def predict(predictor: Predictor, paths: Sequence[str], top: int, cores: int) -> Iterator[Outcome]:
     """What `Predictor.predict` gives, on this many threads or processes."""
-    workers = min(cores, len(paths) // PART)
+    workers = 1 if predictor.mix == "batch" else min(cores, len(paths) // PART)
     has_network = any(key.endswith("encoder") for key in predictor.saved.vocabulary)
     # Forked workers share the loaded model. Forking is not safe on macOS.
     if workers > 1 and sys.platform == "linux" and not has_network and _are_small(paths):

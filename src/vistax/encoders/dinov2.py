@@ -1,4 +1,4 @@
-"""Run DINOv2 without torch, on a picture of its full size or of a smaller one."""
+"""Run DINOv2 without torch, on pictures of any side that is a whole number of patches."""
 
 import hashlib
 import json
@@ -11,15 +11,20 @@ import numpy as np
 from PIL import Image
 from safetensors import SafetensorError, safe_open
 
+from vistax.encoders.crop import CROPPED_SIDE, RESIZED_SIDE
+from vistax.encoders.encoder import Encoder, Request
 from vistax.encoders.graph_cache import cached_graph
-from vistax.encoders.hub import files_digest, require_unchanged
+from vistax.encoders.hub import files_digest, require_torch, require_unchanged
+from vistax.encoders.layers import middle_weights
+from vistax.encoders.names import SHORT_NAMES
 from vistax.encoders.onnx_session import open_session
 from vistax.encoders.threads import on_threads
+from vistax.encoders.views import Decoded, View
 from vistax.errors import UserError
 
 WEIGHTS, CONFIG, PROCESSOR = "model.safetensors", "config.json", "preprocessor_config.json"
-RESIZED_SIDE, FULL_SIDE, PATCH = 256, 224, 14
-# What the graph and `prepare` take for granted. Any other variant is left to transformers.
+PATCH = 14
+# What the graph and the crop take for granted. Any other variant is left to transformers.
 PLAIN_CONFIG = {
     "model_type": "dinov2",
     "hidden_act": "gelu",
@@ -31,11 +36,30 @@ PLAIN_CONFIG = {
 PLAIN_PROCESSOR = {
     "image_processor_type": "BitImageProcessor",
     "size": {"shortest_edge": RESIZED_SIDE},
-    "crop_size": {"height": FULL_SIDE, "width": FULL_SIDE},
+    "crop_size": {"height": CROPPED_SIDE, "width": CROPPED_SIDE},
     "resample": Image.Resampling.BICUBIC,
     "rescale_factor": 1 / 255,
     **dict.fromkeys(("do_resize", "do_center_crop", "do_rescale", "do_normalize"), True),
 }
+
+
+def load(request: Request) -> Encoder | None:
+    is_default = request.name == SHORT_NAMES["dinov2"]
+    if not is_plain_dinov2(request.folder):
+        if is_default:
+            raise UserError(
+                f"The files of {request.name!r} in {str(request.folder)!r} are not DINOv2's: run "
+                f"`hf download {request.name} --force-download`, or set HF_HOME to an empty folder."
+            )
+        return None
+    if request.on_gpu:
+        require_torch()
+        from vistax.encoders.torch_network import Dinov2OnGpu, TorchNetwork
+
+        return Dinov2OnGpu(TorchNetwork.of(request), request.layers)
+    # What 8 bits cost in accuracy depends on the network, and is known for the default alone.
+    int8 = request.precision == "int8" or (request.precision == "auto" and is_default)
+    return Dinov2OnCpu(request.folder, int8, request.layers)
 
 
 def is_plain_dinov2(folder: Path) -> bool:
@@ -53,45 +77,15 @@ def is_plain_dinov2(folder: Path) -> bool:
         return False
 
 
-class Dinov2:
-    """The pictures that DINOv2 sees. A subclass supplies the network."""
+class Dinov2OnCpu:
+    takes_views, wants_batches = True, False
 
-    full_side: int | None = FULL_SIDE
-
-    def prepare(self, picture: np.ndarray) -> np.ndarray:
-        """uint8 (224, 224, 3): the middle of an RGB picture whose shorter side is made 256.
-
-        The model's own processor resizes all of the picture, and then crops. This resamples only
-        the pixels that are kept, at the same places.
-        """
-        size = np.array(picture.shape[1::-1])
-        resized = RESIZED_SIDE * size // size.min()
-        corner = (resized - FULL_SIDE) // 2
-        box = tuple((np.array([corner, corner + FULL_SIDE]) * size / resized).flat)
-        return np.asarray(_resized(picture, FULL_SIDE, box))
-
-    def run(
-        self, inputs: Sequence[np.ndarray], threads: int, side: int | None = None
-    ) -> list[np.ndarray]:
-        """A float32 vector for each prepared picture, which is first shrunk to `side` pixels."""
-        side = FULL_SIDE if side is None else side
-        if side not in range(PATCH, FULL_SIDE + 1, PATCH):
-            raise UserError(
-                f"Bad value {side!r} for side: use a multiple of {PATCH}, up to {FULL_SIDE}."
-            )
-        if side != FULL_SIDE:
-            inputs = [np.asarray(_resized(picture, side)) for picture in inputs]
-        return self._outputs(inputs, threads)
-
-    def _outputs(self, pictures: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
-        raise NotImplementedError
-
-
-class Dinov2OnCpu(Dinov2):
-    def __init__(self, folder: Path, int8: bool) -> None:
-        self.folder, self.int8, self.config = folder, int8, _read(folder / CONFIG)
+    def __init__(self, folder: Path, int8: bool, layers: bool) -> None:
+        self.folder, self.int8, self.layers = folder, int8, layers
+        self.config = _read(folder / CONFIG)
         self.digest = files_digest(folder)
-        name = f"dinov2-{'int8' if int8 else 'float32'}-{_graph_digest(self.digest)}"
+        kind = ("int8" if int8 else "float32") + "-layers" * layers
+        name = f"dinov2-{kind}-{_graph_digest(self.digest)}"
         self.session = open_session(cached_graph(name, self._build))
 
     def _build(self) -> bytes:
@@ -104,27 +98,26 @@ class Dinov2OnCpu(Dinov2):
         if not all(np.isfinite(each).all() for each in weights.values()):
             raise UserError(f"The weights in {str(self.folder)!r} hold NaNs: get them again.")
         try:
-            return build(weights, self.config, _read(self.folder / PROCESSOR), self.int8)
+            return build(
+                weights, self.config, _read(self.folder / PROCESSOR), self.int8, self.layers
+            )
         except (KeyError, ValueError) as error:
             raise UserError(
                 f"The weights in {str(self.folder)!r} do not fit its {CONFIG} ({error}): "
                 "get the model's files again."
             ) from None
 
-    def _outputs(self, pictures: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
+    def embed(self, pictures: Sequence[Decoded], view: View, threads: int) -> list[np.ndarray]:
         # One image is enough work for a core, and no image can then affect another's rounding.
-        return on_threads(self._output, pictures, threads)
+        return on_threads(lambda picture: self._output(picture.seen(view)), pictures, threads)
 
     def _output(self, picture: np.ndarray) -> np.ndarray:
         grid = len(picture) // PATCH
         patches = picture.reshape(grid, PATCH, grid, -1).swapaxes(1, 2).reshape(1, grid**2, -1)
         resampling = _bicubic(self.config["image_size"] // PATCH, grid)
-        [output] = self.session.run(None, {"patches": patches, "resampling": resampling})
+        inputs = {"patches": patches, "resampling": resampling, "middle": middle_weights(grid)}
+        [output] = self.session.run(None, inputs)
         return output.flatten()
-
-
-def _resized(picture: np.ndarray, side: int, box: Any = None) -> Image.Image:
-    return Image.fromarray(picture).resize((side, side), Image.Resampling.BICUBIC, box)
 
 
 @cache
@@ -145,7 +138,9 @@ def _bicubic(before: int, after: int) -> np.ndarray:
 
 def _graph_digest(files: str) -> str:
     """Changes with the model's files and with the code that builds its graph: none is stale."""
-    sources = (Path(__file__).with_name(name) for name in ("dinov2_graph.py", "onnx_graph.py"))
+    sources = (
+        Path(__file__).with_name(name) for name in ("dinov2_graph.py", "layers.py", "onnx_graph.py")
+    )
     code = b"".join(path.read_bytes() for path in sources)
     return hashlib.sha256(files.encode() + code).hexdigest()[:32]
 

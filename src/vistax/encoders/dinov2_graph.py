@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from vistax.encoders.layers import layers_used, statistics
 from vistax.encoders.onnx_graph import Graph
 
 Layer = tuple[np.ndarray, np.ndarray]  # weight (inputs, outputs) and bias
@@ -29,21 +30,42 @@ def build(
     config: Mapping[str, Any],
     processor: Mapping[str, Any],
     int8: bool,
+    layers: bool,
 ) -> bytes:
-    """A graph from one image to its class token, after the final layer norm.
+    """A graph from one image to its class token after the final layer norm, and with `layers`, to
+    the statistics of `vistax.encoders.layers` after that.
 
-    Its inputs are `patches`, uint8 (1, patches, rows x columns x RGB of a patch), and `resampling`,
-    the matrix that takes one side of the table of positions to one side of the grid of patches.
+    Its inputs are `patches`, uint8 (1, patches, rows x columns x RGB of a patch); `resampling`, the
+    matrix that takes one side of the table of positions to one side of the grid of patches; and
+    `middle`, from `middle_weights`.
     """
-    builder = _Builder(weights, config, int8)
+    builder, depth, inner = _Builder(weights, config, int8), config["num_hidden_layers"], {}
     tokens = builder.embedded(np.array(processor["image_mean"]), np.array(processor["image_std"]))
-    for number in range(config["num_hidden_layers"]):
+    for number in range(depth):
         layer = f"encoder.layer.{number}"
-        tokens = builder.attended(tokens, layer, number == config["num_hidden_layers"] - 1)
+        tokens = builder.attended(tokens, layer, number == depth - 1)
         tokens = builder.fed_forward(tokens, layer)
-    unrotated = builder.rotation.T * weights["layernorm.weight"]
-    output = builder.graph.product(builder.normalised(tokens), unrotated, weights["layernorm.bias"])
-    return builder.graph.serialised({"patches": np.uint8, "resampling": np.float32}, output)
+        if layers and number + 1 in layers_used(depth):
+            inner[number + 1] = builder.normalised(tokens)
+    graph, unrotated = builder.graph, builder.rotation.T * weights["layernorm.weight"]
+    output = graph.product(builder.normalised(tokens), unrotated, weights["layernorm.bias"])
+    if layers:
+        output = graph.node("Concat", output, *statistics(graph, inner, depth, "middle"), axis=2)
+    inputs = {"patches": np.uint8, "resampling": np.float32, "middle": np.float32}
+    return graph.serialised(inputs, output)
+
+
+def build_statistics(config: Mapping[str, Any]) -> bytes:
+    """A graph of the layers' statistics alone, for tokens that torch has computed. Its inputs are
+    `middle`, and `layer8` and so on for `layers_used`."""
+    builder, depth = _Builder({}, config, int8=False), config["num_hidden_layers"]
+    graph, names = builder.graph, {layer: f"layer{layer}" for layer in layers_used(depth)}
+    inner = {
+        layer: builder.normalised(graph.node("MatMul", name, builder.rotation))
+        for layer, name in names.items()
+    }
+    output = graph.node("Concat", *statistics(graph, inner, depth, "middle"), axis=2)
+    return graph.serialised(dict.fromkeys([*names.values(), "middle"], np.float32), output)
 
 
 class _Builder:

@@ -20,7 +20,7 @@ log = logging.getLogger("vistax")
 WEIGHTS, SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 
 
-def require_extra(features: str = "dinov2") -> None:
+def require_extra(features: str) -> None:
     """Stop early if this feature is sure to need torch, and there is none.
 
     DINOv2 needs none. A folder may hold it, and so is judged when it is loaded.

@@ -14,9 +14,14 @@ import torch
 import transformers
 from PIL import Image
 
-from vistax.encoders.dinov2 import Dinov2
+from vistax.encoders.dinov2_graph import build_statistics
+from vistax.encoders.encoder import GPU_BATCH, Request
 from vistax.encoders.hub import files_digest, require_unchanged
 from vistax.encoders.int8 import use_int8
+from vistax.encoders.layers import layers_used, middle_weights
+from vistax.encoders.onnx_session import open_session
+from vistax.encoders.threads import on_threads
+from vistax.encoders.views import Decoded, View
 from vistax.errors import UserError
 
 log = logging.getLogger("vistax")
@@ -32,7 +37,8 @@ PROCESSOR_STEPS = {
 class TorchNetwork:
     """A GPU that fails, at the start or later, is given up for the CPU: see `on_gpu`."""
 
-    full_side: int | None = None
+    takes_views, wants_batches = False, True
+    inner_layers: Sequence[int] = ()  # whose tokens follow each output
 
     def __init__(
         self, encoder: str, folder: Path, precision: str, on_gpu: bool, batch: int
@@ -47,6 +53,11 @@ class TorchNetwork:
             if not self.on_gpu:
                 raise
             self._give_up_gpu(error.__context__ or error)
+
+    @classmethod
+    def of(cls, request: Request) -> "TorchNetwork":
+        batch = GPU_BATCH if (on_gpu := request.on_gpu) else 1
+        return cls(request.name, request.folder, request.precision, on_gpu, batch)
 
     @property
     def on_gpu(self) -> bool:
@@ -122,12 +133,13 @@ class TorchNetwork:
         found = self.processor(Image.fromarray(picture), return_tensors="pt", **options)
         return found["pixel_values"][0].numpy()
 
-    def run(
-        self, inputs: Sequence[np.ndarray], threads: int, side: int | None = None
-    ) -> list[np.ndarray]:
-        """A float32 vector for each input."""
-        if side is not None:
-            raise UserError(f"{self.encoder!r} takes pictures of one size: leave `side` unset.")
+    def embed(self, pictures: Sequence[Decoded], view: View, threads: int) -> list[np.ndarray]:
+        """The model's own processor frames each picture, so there is only one view."""
+        inputs = on_threads(lambda picture: self.prepare(picture.pixels), pictures, threads)
+        return self.run(inputs, threads)
+
+    def run(self, inputs: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
+        """A float32 vector for each of the processor's results."""
         if self.on_gpu:
             try:
                 return self._outputs(inputs, threads)
@@ -165,6 +177,10 @@ class TorchNetwork:
         """(images, length) the model's own summary, else its class token, else its mean."""
         # Models of images and text, such as CLIP, have a method for the images alone.
         forward = getattr(self.model, "get_image_features", self.model)
+        if self.inner_layers:
+            found: Any = forward(pixel_values=pixels, output_hidden_states=True)
+            tokens = (found.hidden_states[layer].flatten(1) for layer in self.inner_layers)
+            return torch.cat([found.pooler_output, *tokens], dim=1)
         output: Any = forward(pixel_values=pixels)
         if self.has_pooler and getattr(output, "pooler_output", None) is not None:
             return output.pooler_output.flatten(1)
@@ -174,16 +190,32 @@ class TorchNetwork:
         return states[:, 0] if self.has_class_token else states.mean(1)
 
 
-class Dinov2OnGpu(Dinov2):
+class Dinov2OnGpu:
     """torch's DINOv2, given the same pictures as the CPU's."""
 
-    def __init__(self, network: TorchNetwork) -> None:
-        self.network = network
+    takes_views, wants_batches = True, True
 
-    def _outputs(self, pictures: Sequence[np.ndarray], threads: int) -> list[np.ndarray]:
-        as_they_are = {"do_resize": False, "do_center_crop": False}
-        inputs = [self.network.processed(picture, **as_they_are) for picture in pictures]
-        return self.network.run(inputs, threads)
+    def __init__(self, network: TorchNetwork, layers: bool) -> None:
+        self.network, self.config = network, network.model.config.to_dict()
+        if layers:
+            network.inner_layers = layers_used(self.config["num_hidden_layers"])
+            self._statistics = open_session(build_statistics(self.config))
+
+    def embed(self, pictures: Sequence[Decoded], view: View, threads: int) -> list[np.ndarray]:
+        def processed(picture: Decoded) -> np.ndarray:
+            return self.network.processed(picture.seen(view), do_resize=False, do_center_crop=False)
+
+        outputs = self.network.run(on_threads(processed, pictures, threads), threads)
+        if not self.network.inner_layers:
+            return outputs
+        return on_threads(lambda output: self._with_statistics(output, view), outputs, threads)
+
+    def _with_statistics(self, output: np.ndarray, view: View) -> np.ndarray:
+        width, layers = self.config["hidden_size"], self.network.inner_layers
+        tokens = output[width:].reshape(len(layers), 1, -1, width)
+        inputs = {f"layer{layer}": each for layer, each in zip(layers, tokens, strict=True)}
+        middle = middle_weights(view.side // self.config["patch_size"])
+        return np.append(output[:width], self._statistics.run(None, inputs | {"middle": middle}))
 
 
 @contextlib.contextmanager

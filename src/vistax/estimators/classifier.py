@@ -15,10 +15,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from vistax.classify.held_out import CANDIDATES
 from vistax.classify.methods import (
     are_embeddings,
+    can_blend,
     pick_classifier,
+    require_blendable,
     require_room_for_match,
     require_small_enough,
 )
@@ -34,11 +35,15 @@ from vistax.features.own_vectors.vector_marks import marks_of
 from vistax.features.transformer import FittedToLabels, ImageFeatures
 from vistax.match.choice import own_parts_of
 from vistax.match.methods import MATCHES, Parts, columns
-from vistax.model.assembly import knowing_empty_pictures
+from vistax.model.assembly import for_pictures
 from vistax.model.file import SavedModel, read_model, write_model
 from vistax.model.fitting import fit_model
+from vistax.model.mix import MIXES
+from vistax.model.probabilities import Probabilities
 from vistax.model.scaling_choice import choose_scaling
+from vistax.model.validated import untuned
 from vistax.search.predictor import Predictor
+from vistax.search.stages import Findings
 from vistax.settings.check import check_settings
 
 # The parameters that are settings of the workflow, with their names there.
@@ -54,7 +59,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     `classifier`, `keep`, `search_tree` and `normalise` are the workflow's settings of those names,
     `C` is its `svm_c`, `random_state` its `seed`, and `settings` holds any others. `match` is a
     kernel's name; `auto` is intersection for rows that are histograms with a sum of 1, and
-    otherwise linear.
+    otherwise linear. `mix` is how common the classes are taken to be when predicting: `equal`, as
+    in the training `collection`, or as in the `batch` that is given.
 
     After `fit`, `tree_` is the taxonomy over `classes_`, `search_` the way of searching that was
     chosen, `options_` those that it was chosen from, and `normalise_` the scaling.
@@ -69,11 +75,12 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         keep: float = 0.99,
         search_tree: str | None = None,
         normalise: str | bool = "auto",
+        mix: str = MIXES[0],
         settings: Mapping[str, Any] | None = None,
         random_state: Any = 0,
     ) -> None:
         self.classifier, self.match, self.C, self.keep = classifier, match, C, keep
-        self.search_tree, self.normalise = search_tree, normalise
+        self.search_tree, self.normalise, self.mix = search_tree, normalise, mix
         self.settings, self.random_state = settings, random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -88,7 +95,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             raise UserError(
                 f"groups has {len(groups)} entries, and X {len(X)} rows: give one each."
             )
-        settings, order = self._checked_settings(X, len(classes)), np.argsort(labels, kind="stable")
+        settings = self._checked_settings(X, len(classes), bool(role))
+        settings["has_groups"], order = groups is not None, np.argsort(labels, kind="stable")
         names, named = tuple(map(str, classes)), [""] * len(X) if groups is None else list(groups)
         rows = [
             {"path": f"row{k}", "category": names[labels[k]], "role": role, "group": str(named[k])}
@@ -97,8 +105,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         images = Dataset(with_groups(rows, np.argsort(order)[among_vectors(X).pairs]), names)
         with threadpool_limits(1):  # sums come out differently on more threads
             vectors, scaling = _scale(X, order, images, settings)
-            rng = images.rng(settings["seed"], "basis")
-            training = kind_of(settings["classifier"]).from_vectors(images, vectors, settings, rng)
+            training = untuned(kind_of(settings["classifier"]), images, vectors, settings)
             fitted = fit_model(training, vectors, settings["search_tree"], settings)
             stored = {key: settings[key] for key in ("classifier", "match", "exact", "keep")}
             stored |= {"features": "precomputed", "classes": classes.tolist()}
@@ -109,26 +116,25 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        answers = [self.predictor_.classify(part).best for part in self._vectors(X)]
+        check_is_fitted(self)
+        if self.mix != "equal" and self.predictor_.calibration:
+            return self.classes_[self._probabilities(X).categories[:, 0]]
+        answers = [self.predictor_.last_stage.classify(part).best for part in self._vectors(X)]
         return self.classes_[np.concatenate(answers)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """(rows, classes) calibrated on held-out training rows, with all classes equally common."""
-        parts, predictor, count = self._vectors(X), self.predictor_, len(self.classes_)
-        if predictor.calibration is None:
+        """(rows, classes) calibrated on held-out training rows, for classes as common as `mix`."""
+        check_is_fitted(self)
+        if self.predictor_.calibration is None:
             warnings.warn(
                 "No training row could be held out, so these are not calibrated.", stacklevel=2
             )
-            return softmax(
-                np.vstack([predictor.scores(part) for part in parts]).astype(float), axis=1
-            )
-        found = (predictor.classify(part, CANDIDATES) for part in parts)
-        probabilities = (predictor.calibration.softmax.probabilities(each, count) for each in found)
-        return np.vstack([each.dense(count) for each in probabilities])
+            return softmax(self._scores(X).astype(float), axis=1)
+        return self._probabilities(X).dense(len(self.classes_))
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Every class's flat score, with no search. For two classes, the second's lead."""
-        scores = np.concatenate([self.predictor_.scores(part) for part in self._vectors(X)])
+        """Every class's flat score, with no search or mix. For two classes, the second's lead."""
+        scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def save(self, path: str | Path, features: ImageFeatures | None = None) -> None:
@@ -140,7 +146,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             self._require_made_by(features)
             settings = saved.settings | features.settings_ | {"features": features.features_}
             saved = saved._replace(settings=settings, vocabulary=features.vocabulary_)
-            saved = knowing_empty_pictures(saved)
+            saved = for_pictures(saved)
         write_model(saved, path)
 
     @classmethod
@@ -148,6 +154,14 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         """Any `model.vistax`, as a classifier of its feature vectors."""
         saved = read_model(path)
         return cls(saved.settings["classifier"], keep=saved.settings["keep"])._adopt(saved)
+
+    def image_features(self) -> ImageFeatures:
+        """For a loaded model of pictures: the fitted transformer that gives its vectors."""
+        check_is_fitted(self)
+        saved = self.predictor_.saved
+        if not saved.takes_pictures:
+            raise UserError("This model was trained on vectors, and has no image features.")
+        return ImageFeatures.fitted_as(saved.settings, saved.vocabulary)
 
     def draw_tree(self, path: str | Path, title: str = "") -> None:
         """Write `tree_` as the suffix says: .pdf, .png or .svg, or Newick for .nwk."""
@@ -159,6 +173,19 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             write_newick(self.tree_, path)
         else:
             draw_tree(self.tree_, path, title)
+
+    def _scores(self, X: Any) -> np.ndarray:
+        parts = self._vectors(X)
+        return np.concatenate([self.predictor_.last_stage.scores(part) for part in parts])
+
+    def _probabilities(self, X: Any) -> Probabilities:
+        model = self.predictor_.for_vectors
+        if model.mix != self.mix:
+            model = Predictor(model.saved, model.keep, mix=self.mix)
+        assert model.calibration is not None
+        found = Findings.join([model.last_stage.find(part) for part in self._vectors(X)])
+        equal = model.calibration.softmax.probabilities(found.candidates, len(self.classes_))
+        return equal if (mix := model.mix_of(found)) is None else equal.under(mix)
 
     def _require_made_by(self, features: Any) -> None:
         """A saved model goes straight from its features to its classifier, and scales nothing."""
@@ -181,7 +208,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         self.predictor_, self.tree_ = Predictor(saved), saved.taxonomy
         self.classes_ = np.array(saved.settings.get("classes", saved.taxonomy.names))
         self.classifier_, self.search_ = saved.settings["classifier"], self.predictor_.option
-        self.options_, self._training_marks = saved.searches.options, None
+        self.options_, self._training_marks = saved.options, None
         self.normalise_ = str(saved.vocabulary["method"]) if "method" in saved.vocabulary else None
         if length := saved.vocabulary.get("length", saved.settings.get("length")):
             self.n_features_in_ = int(length)
@@ -190,13 +217,20 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
     def _vectors(self, X: Any) -> Any:
         """One batch after another, as the model takes them."""
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, dtype=[np.float32, np.float64])
         saved = self.predictor_.saved
-        if saved.settings["features"] != "precomputed":
+        if "viewing" in saved.vocabulary and np.shape(X)[-1:] != (self.n_features_in_,):
+            raise UserError(
+                "This model has chosen its own views and layers: get its vectors from "
+                "image_features().transform(paths)."
+            )
+        X = validate_data(self, X, reset=False, dtype=[np.float32, np.float64])
+        if saved.takes_pictures:
             return batches(X.astype(np.float32))
         return (scaled(batch, saved.vocabulary) for batch in batches(X))
 
-    def _checked_settings(self, X: np.ndarray, classes: int) -> Any:
+    def _checked_settings(self, X: np.ndarray, classes: int, saw_labels: bool) -> Any:
+        if self.mix not in MIXES:
+            raise UserError(f"mix is {self.mix!r}: give one of {', '.join(MIXES)}.")
         given, defaults = dict(self.settings or {}), signature(type(self)).parameters
         for parameter, key in SETTINGS.items():
             if key in given and getattr(self, parameter) != defaults[parameter].default:
@@ -210,11 +244,12 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
         checked = check_settings(given | {"seed": int(given["seed"])})
         settings = checked.model_dump() | {"search_tree": checked.model_tree()}
         if checked.classifier == "auto":
-            embeddings = not isinstance(typed, str) or typed == "auto"
-            embeddings &= are_embeddings(match, X.shape[1])
-            settings["classifier"] = pick_classifier(
-                len(X), embeddings and not checked.asks_for_svm()
-            )
+            is_free = (not isinstance(typed, str) or typed == "auto") and not checked.asks_for_svm()
+            usual = pick_classifier(len(X), is_free and are_embeddings(match, X.shape[1]))
+            blends = is_free and not saw_labels and can_blend(match, X.shape[1], classes)
+            settings["classifier"] = "blend" if blends else usual
+        if settings["classifier"] == "blend":
+            require_blendable(match, saw_labels)
         require_small_enough(settings["classifier"], len(X), classes)
         if kind_of(settings["classifier"]).uses_kernel:
             require_room_for_match(len(X), checked.memory_gb)

@@ -1,23 +1,26 @@
 """How a saved model does on images that it has not learned from: the tables behind its claims."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vistax.arrays import ChosenRows, Rows
-from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.arrays import Rows
+from vistax.classify.held_out import CrossValidation, HeldOut
 from vistax.classify.model import batches
 from vistax.collection.dataset.labelled import Dataset
+from vistax.model.assembly import inside_while_held_out
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Calibration, Verdicts, answer_and_kind
 from vistax.model.fold_trees import FoldTrees
 from vistax.model.promise import contains
-from vistax.search.predictor import CLUTTER, Predictor
+from vistax.search.predictor import CLUTTER, Predictor, VectorsOf
+from vistax.search.stages import Findings
 from vistax.taxonomy.tree import Tree
 
 CONFIDENCES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.925, 0.95, 0.975, 0.99)
 MIN_COVERED = 0.9  # of the held-out images, for a search's own answers to stand for all
 SMALL_GROUP = 8  # categories
+ACCURACIES = ("accuracy", "image_accuracy", "low_accuracy", "low_image_accuracy")
 PREDICTION_COLUMNS = (
     *("path", "category", "predicted", "score"),
     *("probability", "familiarity", "answer", "kind"),
@@ -39,30 +42,21 @@ class CalibratedPart(NamedTuple):
 class Evaluation(NamedTuple):
     images: Dataset
     scored: HeldOut  # its rows are among `images`
-    is_inside: np.ndarray  # (scored,) the collection's extent
+    is_inside: np.ndarray  # (scored,) the region of the training images
     interest: np.ndarray  # (scored,) the clutter detector's margins
     calibrated: Sequence[CalibratedPart]
     # Where `scored` is flat's and the model searches: the share of flat accuracy that it keeps.
     search_share: float = 1.0
+    apart: HeldOut | None = None  # the scores with similar images held out together, if any
 
     @classmethod
-    def on_test_images(
-        cls, model: Predictor, test: Dataset, vectors: Rows, smaller: Mapping[int, np.ndarray]
-    ) -> "Evaluation":
-        """`smaller` has the vectors at each of the model's smaller sides."""
-        rows, parts, is_inside = np.arange(len(test)), [], np.ones(len(test), bool)
-        for batch in batches(rows):
-            routes = model.route(batch, lambda side, k: (smaller[side] if side else vectors)[k])
-            for stage, own, seen in routes:
-                if len(own):
-                    parts.append((own, found := stage.classify(seen, CANDIDATES)))
-                    is_inside[own], calibration = stage.holds(seen, found.best), stage.calibration
-        calibrated = (
-            [CalibratedPart(rows, calibration, model.saved.taxonomy)] if calibration else []
-        )
-        return cls(
-            test, HeldOut.join(test.labels, parts), is_inside, model.interest(vectors), calibrated
-        )
+    def on_test_images(cls, model: Predictor, test: Dataset, vectors_of: VectorsOf) -> "Evaluation":
+        rows = np.arange(len(test))
+        found = Findings.join([model.find(batch, vectors_of) for batch in batches(rows)])
+        calibration, tree = model.calibration, model.saved.taxonomy
+        parts = [CalibratedPart(rows, calibration, tree)] if calibration else []
+        scored = HeldOut(rows, test.labels, *found.candidates)
+        return cls(test, scored, found.is_inside, found.interest, parts)
 
     @classmethod
     def by_cross_validation(
@@ -70,8 +64,8 @@ class Evaluation(NamedTuple):
         model: Predictor,
         training: Dataset,
         vectors: Rows,
-        held_out: HeldOut,
-        by_flat: HeldOut,
+        held_out: CrossValidation,
+        by_flat: CrossValidation,
         trees: FoldTrees,
     ) -> "Evaluation":
         """For a model that learned from every image. Its own calibration has seen these scores,
@@ -80,27 +74,42 @@ class Evaluation(NamedTuple):
         In a large collection, a search's `held_out` is only a sample. Every image is then judged
         `by_flat`, and the accuracy is lowered by what the search lost on its sample.
         """
-        share = 1.0
-        if len(held_out.rows) < MIN_COVERED * len(by_flat.rows):
+        share, region = 1.0, model.last_stage.stage.region
+        if len(held_out.random.rows) < MIN_COVERED * len(by_flat.random.rows):
             held_out, share = by_flat, min(1.0, model.option.share)
-        is_inside, rows, calibrated = np.zeros(len(vectors), bool), held_out.rows, []
-        if len(rows):
-            is_inside[rows] = model.holds(ChosenRows(vectors, rows), held_out.candidates.best)
+        assert region is not None  # only a file of format 1 has none
+        match, rows, parts = model.saved.settings["match"], held_out.random.rows, []
+        is_inside = inside_while_held_out(region, vectors, match, by_flat, [held_out])
         for own, tree in trees.parts(rows):
             if not own.all():
-                calibration = Calibration.fit(held_out.only(~own), is_inside, trees, training.sizes)
-                calibrated.append(CalibratedPart(np.flatnonzero(own), calibration, tree))
-        return cls(training, held_out, is_inside[rows], np.zeros(len(rows)), calibrated, share)
+                calibration = Calibration.fit(
+                    held_out.without(rows[own]), is_inside, trees, training.sizes
+                )
+                parts.append(CalibratedPart(np.flatnonzero(own), calibration, tree))
+        apart = held_out.apart if len(held_out.apart.rows) else None
+        return cls(
+            training, held_out.random, is_inside[rows], np.zeros(len(rows)), parts, share, apart
+        )
 
     def accuracy(self) -> dict[str, Any]:
-        right = (self.scored.categories[:, 0] == self.scored.labels) & (self.interest >= 0)
-        accuracy = self.search_share * float(self.scored.weights @ right)
+        """`accuracy` is the average category's, and `image_accuracy` the share of the images. The
+        `low` ones are the same with similar images held out together."""
+        right = self.scored.is_right & (self.interest >= 0)
+        figures: dict[str, float | None] = dict.fromkeys(ACCURACIES)
+        if len(right):
+            figures |= {"accuracy": self.scored.weights @ right, "image_accuracy": right.mean()}
+        if apart := self.apart:
+            figures |= {"low_accuracy": apart.accuracy, "low_image_accuracy": apart.is_right.mean()}
+        kept = {
+            k: v if v is None else round(self.search_share * float(v), 6)
+            for k, v in figures.items()
+        }
         return {
-            "accuracy": round(accuracy, 6) if len(right) else None,
+            "accuracy": kept["accuracy"],
             "search_share": self.search_share,
             "tested_images": len(right),
             "tested_categories": len(np.unique(self.scored.labels)),
-        }
+        } | kept
 
     def predictions(self) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = []
@@ -110,12 +119,12 @@ class Evaluation(NamedTuple):
             guess = {"predicted": name, "score": round(float(score), 5)}
             rows.append(dict.fromkeys(PREDICTION_COLUMNS) | dict(self.images.rows[row]) | guess)
         for part in self.calibrated:
-            probabilities, familiarity, nodes = self._verdicts(part, DEFAULT_CONFIDENCE)
+            verdicts = self._verdicts(part, DEFAULT_CONFIDENCE)
             for k, image in enumerate(part.images):
                 cells = rows[image]
-                cells["probability"] = round(float(probabilities.listed[k, 0]), 4)
-                cells["familiarity"] = round(float(familiarity[k]), 4)
-                cells["answer"], cells["kind"] = answer_and_kind(part.tree, nodes[k])
+                cells["probability"] = round(float(verdicts.probabilities.listed[k, 0]), 4)
+                cells["familiarity"] = round(float(verdicts.familiarity[k]), 4)
+                cells["answer"], cells["kind"] = answer_and_kind(part.tree, verdicts.nodes[k])
         return rows
 
     def reliability(self) -> Iterator[dict[str, Any]]:

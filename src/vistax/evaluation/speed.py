@@ -6,50 +6,64 @@ from functools import partial
 
 import numpy as np
 
-from vistax.features.embedding import network_of
+from vistax.features.embedding import as_recorded
 from vistax.indexes.options import Option
 from vistax.model.file import SavedModel
-from vistax.search.predictor import Predictor
+from vistax.model.stage import new_views
+from vistax.search.predictor import Chunk, Predictor
+from vistax.search.stages import StageClassifier
 
 BATCH = 16  # images that a contender handles before the next takes its turn
 
 
 def images_per_second(saved: SavedModel, paths: Sequence[str], vectors: np.ndarray) -> list[float]:
     """For each of the model's options. A model of the user's own vectors starts from `vectors`."""
-    if saved.sizes:
-        return _through_sizes(saved, paths)
-    predictors = [Predictor(saved.with_option(option)) for option in saved.searches.options]
+    if len(saved.stages) > 1:
+        return _through_stages(saved, paths, vectors)
+    predictors = [Predictor(saved.with_option(option)) for option in saved.options]
 
     def answer(predictor: Predictor, part: slice) -> None:
-        if saved.settings["features"] == "precomputed":
-            list(predictor.answers(paths[part], vectors[part]))
-        else:
+        if saved.takes_pictures:
             list(predictor.predict(paths[part]))
+        else:
+            list(predictor.answers(paths[part], vectors[part]))
 
     return [1 / each for each in _seconds([partial(answer, p) for p in predictors], len(paths))]
 
 
-def _through_sizes(saved: SavedModel, paths: Sequence[str]) -> list[float]:
-    """Each pass is timed, and weighted by the share of held-out images that reach it. Timing whole
+def _through_stages(saved: SavedModel, paths: Sequence[str], vectors: np.ndarray) -> list[float]:
+    """Each step is timed, and weighted by the share of held-out images that reach it. Timing whole
     answers would flatter a model that has learned these images, and so is sure of them early."""
-    from vistax.features.network import read
+    from vistax.features.network import Batch
 
-    network, stages = network_of(saved.settings, saved.vocabulary), Predictor(saved).stages
-    crops = [crop for crop in read(network, paths, 1) if isinstance(crop, np.ndarray)]
+    settings, model = as_recorded(saved.settings, saved.vocabulary), Predictor(saved, 1)
+    stages = [stage.views for stage in saved.stages]
+    views = list(dict.fromkeys(view for each in stages for view in each))
+    batches: list[Batch] = []  # the one whose turn it is
 
-    def one_pass(side: int | None, predictor: Predictor, part: slice) -> None:
-        vectors = np.array(network.run(crops[part], 1, side))
-        list(predictor.answers(paths[part], vectors / np.linalg.norm(vectors, axis=1)[:, None]))
+    def decode(part: slice) -> None:
+        batches[:] = [Batch(paths[part], settings, 1)]
 
-    passes = [partial(one_pass, side, predictor) for side, predictor in stages]
-    decoding, *seconds = _seconds([lambda part: read(network, paths[part], 1), *passes], len(crops))
+    def one_pass(number: int, part: slice) -> None:
+        batches[0].outputs([views[number]], batches[0].readable)
+
+    def classify(classifier: StageClassifier, part: slice) -> None:
+        list(model.answers_to([Chunk(paths[part], classifier.find(vectors[part]))]))
+
+    steps = [partial(one_pass, number) for number in range(len(views))]
+    steps += [partial(classify, StageClassifier(saved, s, model.option)) for s in saved.stages]
+    decoding, *seconds = _seconds([decode, *steps], len(paths))
+    of_view, of_classifier = dict(zip(views, seconds, strict=False)), seconds[len(views) :]
 
     def speed(option: Option) -> float:
-        return 1 / (
-            decoding + (np.dot(option.arrivals, seconds) if option.arrivals else seconds[-1])
-        )
+        arrivals = option.arrivals or [0] * (len(stages) - 1) + [1]
+        passes = [
+            sum(map(of_view.__getitem__, each))
+            for each in new_views(stages, list(map(bool, arrivals)))
+        ]
+        return 1 / (decoding + np.dot(arrivals, np.add(passes, of_classifier)))
 
-    return list(map(speed, saved.searches.options))
+    return list(map(speed, saved.options))
 
 
 def _seconds(contenders: Sequence[Callable[[slice], object]], count: int) -> list[float]:

@@ -1,34 +1,28 @@
 """Vectors from a pretrained network's outputs, which leave nothing to learn."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
+from vistax.features.pixel_scale import scale_in
+from vistax.features.viewing import KEY, Viewing
 
-if TYPE_CHECKING:
-    from vistax.features.network import Network
+RECORDED = ("encoder", "revision", KEY)
 
 
 def learn(
-    description_of: DescriptionOf, labels: np.ndarray, settings: Settings, rng: np.random.Generator
+    description_of: DescriptionOf, labels: np.ndarray, settings: Any, rng: np.random.Generator
 ) -> Vocabulary:
-    """Record the network's name and revision, so that a saved model loads the same one."""
-    return {key: np.array(settings[key]) for key in ("encoder", "revision")}
+    """Record the network and its views, so that a saved model sees new pictures in the same way."""
+    return {key: np.array(settings[key]) for key in RECORDED if key in settings}
 
 
 def encode(description: Description, vocabulary: Vocabulary, settings: Settings) -> np.ndarray:
-    return unit_length(description[0])
+    return Viewing.within(vocabulary).vector(description)
 
 
-def unit_length(vector: np.ndarray) -> np.ndarray:
-    """As float32. Zeros stay zeros."""
-    wide = vector.astype(np.float64)
-    return (wide / (np.linalg.norm(wide) or 1)).astype(np.float32)
-
-
-def network_of(settings: Settings, vocabulary: Vocabulary) -> "Network":
-    """The network that `learn` recorded."""
-    from vistax.features.network import load
-
-    return load(str(vocabulary["encoder"]), str(vocabulary["revision"]), settings["precision"])
+def as_recorded(settings: Settings, vocabulary: Vocabulary) -> Any:
+    """The settings with which the training images were described."""
+    recorded = {key: str(vocabulary[key]) for key in RECORDED if key in vocabulary}
+    return {**settings, **recorded, "pixel_scale": scale_in(vocabulary)}

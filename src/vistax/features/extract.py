@@ -11,14 +11,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from vistax.collection.decoding.decode import UnreadableImage
-from vistax.encoders.hub import require_extra
 from vistax.errors import UserError
 from vistax.features.combination import join_vectors, member_vocabulary
+from vistax.features.embedding import as_recorded
 from vistax.features.methods import FEATURES, Combination, Description, Settings, Vocabulary
 from vistax.features.own_vectors.scaling import scaled
 from vistax.features.own_vectors.vector_file import check_values, open_vectors, row_names
 from vistax.features.pictures import Picture
-from vistax.features.pixel_scale import scale_in
 from vistax.progress import mapped
 
 CHUNK = 64  # images that are held at once
@@ -79,13 +78,7 @@ def _vectors(
             for member in feature.shares
         ]
         return [_joined(feature, runs) for runs in zip(*members, strict=True)]
-    settings = settings | {"pixel_scale": scale_in(vocabulary)}
-    if feature.pretrained:
-        require_extra()
-        settings = settings | {
-            "encoder": str(vocabulary["encoder"]),
-            "revision": str(vocabulary["revision"]),
-        }
+    settings = as_recorded(settings, vocabulary)
 
     def encode(description: Description | UnreadableImage) -> Extracted:
         if isinstance(description, UnreadableImage):

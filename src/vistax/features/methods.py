@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vistax.encoders.names import is_encoder, shares
+from vistax.encoders.layers import PARTS
+from vistax.encoders.names import CHOSEN, is_encoder, shares
 from vistax.features.options import FeatureSettings
 
 Description = Sequence[np.ndarray]  # what is computed from one image alone, before any learning
@@ -169,6 +170,9 @@ NAMED = {
 
 
 def single(name: str) -> Feature:
+    if name.endswith(CHOSEN):
+        plain = single(name.removesuffix(CHOSEN))
+        return plain._replace(length=lambda settings: sum(PARTS) * plain.length(settings))
     return PRETRAINED if is_encoder(name) else NAMED[name]
 
 

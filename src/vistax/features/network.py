@@ -1,132 +1,97 @@
-"""From pictures to a pretrained network's outputs.
-
-To see a picture at several sizes, decode it once with `read`, and give what that returns to the
-network's `run` with each `side` in turn.
-"""
+"""From image files to a pretrained network's outputs. This is the only way there."""
 
 import contextlib
-import sys
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import NotRequired, Protocol
+from typing import NotRequired
 
 import numpy as np
 from PIL import Image
 
 from vistax.collection.decoding.decode import UnreadableImage
-from vistax.collection.decoding.depth import Scale
-from vistax.encoders.dinov2 import RESIZED_SIDE, Dinov2, Dinov2OnCpu, is_plain_dinov2
-from vistax.encoders.hub import folder_of, require_torch
-from vistax.encoders.names import SHORT_NAMES
+from vistax.encoders.encoder import GPU_BATCH, Encoder
+from vistax.encoders.methods import load
 from vistax.encoders.threads import on_threads
-from vistax.errors import UserError
+from vistax.encoders.views import Decoded, View
 from vistax.features.methods import Description
 from vistax.features.options import PictureSettings
 from vistax.features.pictures import Picture, from_pictures
+from vistax.features.viewing import Viewing, Views
 from vistax.progress import mapped, tracked
 
-DECODED_SIDE = 1024  # a network's `prepare` shrinks a picture further
-CHUNK = 64  # images that are held at once, and a GPU's batch
-GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and any under WSL
+DECODED_SIDE = 1024  # the longest that a picture is kept; a view shrinks it further
 
 
 class NetworkSettings(PictureSettings):
     encoder: str
     revision: str
     precision: str
-    side: NotRequired[int | None]  # of the picture that the network sees; by default its full side
-
-
-class Network(Protocol):
-    full_side: int | None  # None if the network takes no `side`
-
-    def prepare(self, picture: np.ndarray) -> np.ndarray:
-        """What `run` takes, from uint8 (height, width, 3) pixels."""
-
-    def run(
-        self, inputs: Sequence[np.ndarray], threads: int, side: int | None = None
-    ) -> list[np.ndarray]:
-        """A float32 vector for each input, whatever the other inputs and the threads are."""
+    viewing: NotRequired[str]
 
 
 def describe(
     paths: Sequence[Picture], settings: NetworkSettings, threads: int
 ) -> Iterator[Description | UnreadableImage]:
-    """The network's output for each image."""
+    """For each image, the network's output in each of the views."""
     if not paths:
         return iter(())
-    network = load(settings["encoder"], settings["revision"], settings["precision"])
 
-    def described(chunk: Sequence[Picture], threads: int) -> list[Description | UnreadableImage]:
-        found = read(network, chunk, threads, settings.get("pixel_scale"))
-        readable = [each for each in found if not isinstance(each, UnreadableImage)]
-        outputs = iter(network.run(readable, threads, settings.get("side")))
-        return [each if isinstance(each, UnreadableImage) else [next(outputs)] for each in found]
+    def described(some: Sequence[Picture], threads: int) -> list[Description | UnreadableImage]:
+        batch = Batch(some, settings, threads)
+        outputs = iter(batch.outputs(batch.viewing.views, batch.readable))
+        return [batch.errors.get(number) or next(outputs) for number in range(len(some))]
 
-    if isinstance(network, Dinov2OnCpu):  # each thread takes an image from file to vector
+    if not encoder_of(settings).wants_batches:  # each thread takes an image from file to vector
         return mapped(lambda image: described([image], 1)[0], paths, threads, "images")
-    chunks = (paths[start : start + CHUNK] for start in range(0, len(paths), CHUNK))
+    chunks = (paths[start : start + GPU_BATCH] for start in range(0, len(paths), GPU_BATCH))
     descriptions = (each for chunk in chunks for each in described(chunk, threads))
     return tracked(descriptions, len(paths), "images")
 
 
-def read(
-    network: Network, paths: Sequence[Picture], threads: int, scale: Scale = None
-) -> list[np.ndarray | UnreadableImage]:
-    """Each image, decoded and ready for the network's `run` at any side."""
-
-    def prepared(image: Picture) -> np.ndarray | UnreadableImage:
-        side = _side_for_dinov2(image) if isinstance(network, Dinov2) else DECODED_SIDE
-        return next(from_pictures(network.prepare, [image], side, True, 1, scale))
-
-    return on_threads(prepared, paths, threads)
+def encoder_of(settings: NetworkSettings) -> Encoder:
+    layers = Viewing.within(settings).layers
+    return load(settings["encoder"], settings["revision"], settings["precision"], layers)
 
 
-def _side_for_dinov2(image: Picture) -> int:
-    """The longer side to decode at.
+class Batch:
+    """Some images, by their numbers. Each is decoded once, and goes through the network at most
+    once in each view, when that is first asked for."""
 
-    A camera's JPEG goes straight to the size that DINOv2 crops from, which lets the decoder skip
-    most of its work. Whatever is wrong with a file is left for the decoder to report.
-    """
-    with contextlib.suppress(Exception):
-        if isinstance(image, str) and Path(image).is_file():
-            with Image.open(image, formats=["JPEG"]) as header:
-                shorter, longer = sorted(header.size)
-            if longer > DECODED_SIDE:
-                return min(DECODED_SIDE, round(RESIZED_SIDE * longer / shorter))
-    return DECODED_SIDE
+    def __init__(self, images: Sequence[Picture], settings: NetworkSettings, threads: int) -> None:
+        self.viewing, self._encoder = Viewing.within(settings), encoder_of(settings)
+        self._threads, self._scale = threads, settings.get("pixel_scale")
+        found = dict(enumerate(on_threads(self._decoded, images, threads)))
+        self.errors = {k: each for k, each in found.items() if isinstance(each, UnreadableImage)}
+        self.pictures = {k: each for k, each in found.items() if isinstance(each, Decoded)}
+        self.readable = np.array(list(self.pictures), int)
+        self._outputs: dict[tuple[int, View], np.ndarray] = {}
 
+    def outputs(self, views: Sequence[View], images: np.ndarray) -> list[Description]:
+        for view in views:
+            new = [k for k in images.tolist() if (k, view) not in self._outputs]
+            found = self._encoder.embed([self.pictures[k] for k in new], view, self._threads)
+            if self.viewing.layers:  # nine times as long, so they are stored at half the size
+                found = [output.astype(np.float16) for output in found]
+            self._outputs.update(zip(((k, view) for k in new), found, strict=True))
+        return [[self._outputs[k, view] for view in views] for k in images.tolist()]
 
-@lru_cache(maxsize=4)
-def load(encoder: str, revision: str, precision: str) -> Network:
-    folder = folder_of(encoder, revision)
-    is_default, is_dinov2 = encoder == SHORT_NAMES["dinov2"], is_plain_dinov2(folder)
-    if is_default and not is_dinov2:
-        raise UserError(
-            f"The files of {encoder!r} in {str(folder)!r} are not DINOv2's: run `hf download "
-            f"{encoder} --force-download`, or set HF_HOME to an empty folder."
-        )
-    if is_dinov2 and (precision == "int8" or not (_may_have_gpu() and _has_gpu())):
-        # What 8 bits cost in accuracy depends on the network, and is known for the default alone.
-        int8 = precision == "int8" or (precision == "auto" and is_default)
-        return Dinov2OnCpu(folder, int8)
-    require_torch()
-    from vistax.encoders.torch_network import Dinov2OnGpu, TorchNetwork
+    def vectors(self, views: Views, images: np.ndarray) -> np.ndarray:
+        """(images, length) those of a stage with these views."""
+        return np.array(list(map(self.viewing.vector, self.outputs(views, images))))
 
-    on_gpu = precision != "int8" and _has_gpu()
-    network = TorchNetwork(encoder, folder, precision, on_gpu, CHUNK if on_gpu else 1)
-    return Dinov2OnGpu(network) if is_dinov2 else network
+    def _decoded(self, image: Picture) -> Decoded | UnreadableImage:
+        return next(from_pictures(Decoded, [image], self._side_for(image), True, 1, self._scale))
 
+    def _side_for(self, image: Picture) -> int:
+        """The longer side to decode at.
 
-def _may_have_gpu() -> bool:
-    """False where that is plain without importing torch, which takes seconds."""
-    has_driver = sys.platform != "linux" or any(Path(device).exists() for device in GPU_DEVICES)
-    return has_driver and bool(find_spec("torch") and find_spec("transformers"))
-
-
-def _has_gpu() -> bool:
-    import torch
-
-    return torch.accelerator.current_accelerator(check_available=True) is not None
+        A camera's JPEG goes straight to the size that views are cut from, which lets the decoder
+        skip most of its work. Whatever is wrong with a file is left for the decoder to report.
+        """
+        with contextlib.suppress(Exception):
+            if self._encoder.takes_views and isinstance(image, str) and Path(image).is_file():
+                with Image.open(image, formats=["JPEG"]) as header:
+                    shorter, longer = sorted(header.size)
+                if longer > DECODED_SIDE:
+                    return min(DECODED_SIDE, round(self.viewing.decoded_side * longer / shorter))
+        return DECODED_SIDE

@@ -1,7 +1,7 @@
 """The defaults and limits of the features' settings, for the config and the transformer alike."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 
 class VectorSource(TypedDict):
@@ -19,6 +19,14 @@ class VectorSource(TypedDict):
 
 class PictureSettings(TypedDict):
     pixel_scale: NotRequired[list[float] | None]  # black and white, in pictures of over 8 bits
+
+
+class ViewSettings(TypedDict):
+    """Each pins what a collection would otherwise choose."""
+
+    framing: str
+    orientations: int | Literal["auto"]
+    picture_side: int | Literal["auto"]
 
 
 class SiftSettings(PictureSettings):

@@ -1,7 +1,7 @@
 """Image features as a scikit-learn transformer."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any, Self
 
@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from vistax.collection.decoding.shared_scale import scale_of_list
 from vistax.encoders import hub
-from vistax.encoders.names import hub_name
+from vistax.encoders.names import TAKE_VIEWS, hub_name
+from vistax.encoders.views import SIDES, SIDES_IN_WORDS, View
 from vistax.errors import UserError
 from vistax.features.choice import resolve_choice
 from vistax.features.combination import join_vocabularies, parts_of
@@ -32,6 +33,7 @@ from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
 from vistax.features.own_vectors.vector_marks import SeenVectors
 from vistax.features.pictures import Picture, all_readable
 from vistax.features.pixel_scale import with_scale
+from vistax.features.viewing import KEY, Viewing, parts_in
 
 
 class FittedToLabels(np.ndarray):
@@ -46,6 +48,8 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     4), as integers from 0 to 255 or floats from 0 to 1.
 
     The parameters are the workflow's settings of the same names, with the same defaults.
+    For DINOv2, `views` are names such as "pad224" and "pad224@90", whose outputs are averaged, and
+    `layers` adds the statistics of the inner layers.
     `random_state` seeds the vocabulary, and `n_jobs` is a number of threads, which changes no
     result. After `fit`, `vocabulary_` holds all that was learned, and `match_` the kernel that
     suits the vectors, for `vistax.match.methods.match_function`. `given_` recognises the vectors
@@ -72,6 +76,8 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         fragment_reach: int = OPTIONS["fragment_reach"].default,
         fragment_candidates: int = OPTIONS["fragment_candidates"].default,
         precision: str = PRECISIONS[0],
+        views: Sequence[str] | None = None,
+        layers: bool = False,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -92,6 +98,8 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.fragment_reach = fragment_reach
         self.fragment_candidates = fragment_candidates
         self.precision = precision
+        self.views = views
+        self.layers = layers
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -108,6 +116,8 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             raise UserError("Precomputed vectors need no transformer: give them to the classifier.")
         seed = check_random_state(self.random_state).randint(2**31)
         feature, settings["pixel_scale"] = FEATURES[name], scale_of_list(images)
+        if self.views is not None or self.layers:
+            settings[KEY] = str(self._viewing(name))
 
         def learn(member: str) -> Vocabulary:
             return _learn(member, settings, folders.get(member), images, labels, seed)
@@ -120,7 +130,20 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.features_, self.given_ = name, SeenVectors()
         self.settings_: Any = {key: settings[key] for key in feature.settings()}
         self._n_features_out = self._vectors(images[:1]).shape[1]
+        self.match_ = parts_in(self.vocabulary_, self._n_features_out, self.match_)
         return self
+
+    @classmethod
+    def fitted_as(cls, settings: Any, vocabulary: Vocabulary) -> Self:
+        """The features of a saved model, from its settings and its vocabulary."""
+        own = {key: settings[key] for key in FEATURES[settings["features"]].settings()}
+        features, viewing = cls(settings["features"], **own), Viewing.within(vocabulary)
+        if KEY in vocabulary:
+            features.set_params(views=list(map(str, viewing.views)), layers=viewing.layers)
+        features.features_, features.settings_ = settings["features"], own
+        features.vocabulary_, features.match_ = vocabulary, settings["match"]
+        features.given_, features._n_features_out = SeenVectors(), settings.get("length")
+        return features
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         vectors = self.fit(X, y).transform(X)
@@ -135,6 +158,18 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         threads = effective_n_jobs(self.n_jobs)
         found = extract(self.features_, self.settings_, self.vocabulary_, images, threads)
         return np.stack(list(all_readable(found)))
+
+    def _viewing(self, features: str) -> Viewing:
+        if features not in TAKE_VIEWS:
+            raise UserError(f"views and layers are for dinov2, not for {features}: leave them out.")
+        names = [self.views] if isinstance(self.views, str) else self.views or [str(View())]
+        try:
+            views = [View.named(str(name)) for name in names]
+        except ValueError as error:
+            raise UserError(f"Bad value for views: {error}.") from None
+        if any(view.side not in SIDES for view in views):
+            raise UserError(f"Bad value for views: {SIDES_IN_WORDS}.")
+        return Viewing.chosen(views, bool(self.layers))
 
     def _checked_settings(self) -> Any:
         if self.precision not in PRECISIONS:
@@ -171,7 +206,6 @@ def _learn(
 ) -> Vocabulary:
     feature = single(name)
     if feature.pretrained:
-        hub.require_extra()
         settings = settings | hub.fetch(folder or hub_name(name))
 
     def description_of(image: int) -> Description:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vistax.classify.held_out import HeldOut
+from vistax.classify.held_out import CrossValidation
 from vistax.indexes.index import Index, index_arrays, index_from
 
 KEEPS = (0.998, 0.995, 0.99, 0.98, 0.97, 0.95, 0.9)  # that a model can follow closely
@@ -24,8 +24,8 @@ class Option(NamedTuple):
     error: float  # the margin for chance in the share
     classifiers: float  # for each image
     speed: float  # estimated, as a multiple of flat's
-    # For the strategy `sizes`: the probability at which each smaller size answers, and the share
-    # of the images that each size sees, the full one last.
+    # In a model of several stages: the probability at which each early one answers, and the share
+    # of the images that each stage sees, the last one too.
     thresholds: tuple[float, ...] = ()
     arrivals: tuple[float, ...] = ()
 
@@ -34,9 +34,7 @@ class Option(NamedTuple):
             return f"flat: all {self.classifiers:,.0f} classifiers"
         how = f"the search `{self.strategy}`, with {self.classifiers:,.0f} classifiers an image"
         if self.arrivals:
-            how = (
-                f"small pictures first, and the full size for {self.arrivals[-1]:.0%} of the images"
-            )
+            how = f"quick looks first, and the full one for {self.arrivals[-1]:.0%} of the images"
         return f"{how}, which should keep {100 * self.stated_share:g}% of the accuracy"
 
     @property
@@ -53,7 +51,9 @@ class Option(NamedTuple):
 class SearchOptions(NamedTuple):
     options: list[Option]  # flat first
     indexes: dict[int, Index]
-    held_out: dict[Option, HeldOut]  # what the searches that a model may use found in validation
+    held_out: dict[
+        Option, CrossValidation
+    ]  # what the searches that a model may use found in validation
 
     @classmethod
     def flat_alone(cls, categories: int) -> "SearchOptions":
@@ -72,9 +72,12 @@ class SearchOptions(NamedTuple):
         choosing = (keep for keep in (1, own, *KEEPS) if self.choose(keep) == option)
         return next(choosing, option.stated_share)
 
-    def held_out_by(self, option: Option, by_flat: HeldOut) -> HeldOut:
-        found = self.held_out.get(option)
-        return found.with_small_categories_of(by_flat) if found else by_flat
+    def held_out_by(self, option: Option, by_flat: CrossValidation) -> CrossValidation:
+        """An index is validated on random folds alone, so flat stands in for it on the others."""
+        found = self.held_out.get(option, by_flat)
+        if option.index_number < 0:
+            return found
+        return by_flat._replace(random=found.random.with_small_categories_of(by_flat.random))
 
     def only(self, options: Sequence[Option]) -> "SearchOptions":
         """As a model stores them."""
@@ -90,19 +93,22 @@ class SearchOptions(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "SearchOptions":
-        options = [
-            Option(
-                **fields | {key: tuple(fields.get(key, ())) for key in ("thresholds", "arrivals")}
-            )
-            for fields in json.loads(str(arrays["options"]))
-        ]
+        options = options_in(arrays["options"])
         numbers = sorted({option.index_number for option in options} - {-1})
         held_out = {
-            option: HeldOut.from_arrays(arrays, f"held_out{k}_")
+            option: CrossValidation.from_arrays(arrays, f"held_out{k}_")
             for k, option in enumerate(options)
             if f"held_out{k}_rows" in arrays
         }
         return cls(options, {n: index_from(arrays, f"index{n}_") for n in numbers}, held_out)
+
+
+def options_in(text: np.ndarray) -> list[Option]:
+    """From the JSON of the array `options`."""
+    return [
+        Option(**fields | {key: tuple(fields.get(key, ())) for key in ("thresholds", "arrivals")})
+        for fields in json.loads(str(text))
+    ]
 
 
 def share_and_error(gain: float, squares: float, right: float) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vistax.arrays import ChosenRows, Rows
 from vistax.classify.flat import Flat
-from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.classify.held_out import CANDIDATES, CrossValidation, HeldOut
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
 from vistax.collection.dataset.draws import NEVER
@@ -66,7 +66,7 @@ def tune(training: TrainingSet, vectors: Rows, flat: Model) -> SearchOptions:
 
 def _candidates(
     options: list[Option], rounds: list[Round], training: TrainingSet, vectors: Rows
-) -> dict[Option, HeldOut]:
+) -> dict[Option, CrossValidation]:
     """What each search finds for held-out images. A search that misses rivals would seem too sure
     of its answer, so each is calibrated on its own findings."""
     parts: dict[Option, list] = {option: [] for option in options}
@@ -77,4 +77,5 @@ def _candidates(
             classify = Search(flat, indexes[number]).classify
             for option in (option for option in options if option.index_number == number):
                 parts[option].append((rows, classify(held, option.limit, top=top)))
-    return {option: HeldOut.join(training.images.labels, own) for option, own in parts.items()}
+    found = {option: HeldOut.join(training.images.labels, own) for option, own in parts.items()}
+    return {option: CrossValidation.of_random_folds(own) for option, own in found.items()}

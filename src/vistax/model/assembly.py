@@ -1,62 +1,89 @@
 """The last step of a fit: calibrate each way of classifying, and keep what answering needs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from vistax.arrays import ChosenRows, Rows
-from vistax.classify.held_out import HeldOut
+from vistax.classify.held_out import CrossValidation
 from vistax.classify.model import Model
 from vistax.classify.training_set import TrainingSet
 from vistax.features.extract import extract
 from vistax.features.pictures import all_readable
+from vistax.features.viewing import Viewing
 from vistax.indexes.options import SearchOptions
 from vistax.model.calibration import Calibration, calibration_sample
-from vistax.model.familiarity import Extent, empty_pictures, representatives
+from vistax.model.familiarity import Region, empty_pictures, representatives
 from vistax.model.file import Arrays, ModelSettings, SavedModel
 from vistax.model.fold_trees import FoldTrees
+from vistax.model.stage import Stage
 from vistax.taxonomy.tree import Tree
 
 
 class Fitted(NamedTuple):
+    """The first four are those of the last stage."""
+
     training: TrainingSet
     vectors: Rows  # the training images'
     flat: Model
-    held_out: HeldOut  # by the flat classifier
+    held_out: CrossValidation  # by the flat classifier
     searches: SearchOptions
     tree: Tree  # with its groups named
     fold_trees: FoldTrees
+    early_stages: Sequence[Stage] = ()
 
     def saved(self, settings: Mapping[str, Any], vocabulary: Arrays, gate: Arrays) -> SavedModel:
         """Only the searches that are the fastest at one of a few values of `keep` are stored."""
         searches = self.searches.only(self.searches.for_keeps(settings["keep"]))
-        parts = self.training.settings["match"]
-        few = representatives(labels := self.training.images.labels)
-        extent = Extent.of(self.vectors, parts)
-        extent = extent.reaching(ChosenRows(self.vectors, few), labels[few], parts)
-        options = searches.options if len(self.held_out.rows) else []
+        parts, images = self.training.settings["match"], self.training.images
+        few = representatives(images.labels)
+        region = Region.of(self.vectors, parts)
+        region = region.reaching(ChosenRows(self.vectors, few), images.labels[few], parts)
+        options = searches.options if len(self.held_out.random.rows) else []
         samples = [calibration_sample(self.searches.held_out_by(o, self.held_out)) for o in options]
-        is_inside = np.zeros(len(self.vectors), bool)  # known only for the images that need it
-        if samples:
-            rows = np.unique(np.concatenate([sample.rows for sample in samples]))
-            best = self.held_out.candidates.best[np.searchsorted(self.held_out.rows, rows)]
-            is_inside[rows] = extent.holds(ChosenRows(self.vectors, rows), parts, best)
-        evidence = is_inside, self.fold_trees, self.training.images.sizes
-        calibrations = [Calibration.fit(sample, *evidence) for sample in samples]
-        sizes = dict(zip(("images", "length"), self.vectors.shape, strict=True))
-        stored = cast(ModelSettings, {**settings, **sizes})
-        classifier = self.training.detached(self.flat)
+        is_inside = inside_while_held_out(region, self.vectors, parts, self.held_out, samples)
+        calibrations = [
+            Calibration.fit(sample, is_inside, self.fold_trees, images.sizes) for sample in samples
+        ]
+        counts = dict(zip(("images", "length"), self.vectors.shape, strict=True))
+        last = Stage((), *self.training.detached(self.flat), region, None, searches.indexes)
         return SavedModel(
-            stored, vocabulary, *classifier, searches, self.tree, gate, calibrations, extent
+            cast(ModelSettings, {**settings, **counts}),
+            vocabulary,
+            [*self.early_stages, last],
+            searches.options,
+            calibrations,
+            self.tree,
+            gate,
+            images.sizes,
         )
 
 
-def knowing_empty_pictures(saved: SavedModel, training: Rows | None = None) -> SavedModel:
-    """The model, for which blank pictures and noise are now unfamiliar whatever their scores."""
-    settings = saved.settings
-    if saved.extent is None or settings["features"] == "precomputed":
+def inside_while_held_out(
+    region: Region,
+    vectors: Rows,
+    parts: Any,
+    held_out: CrossValidation,
+    needed: Sequence[CrossValidation],
+) -> np.ndarray:
+    """(training images,) whether each lies in the region of the category that it was taken for.
+    It is worked out only for the images in `needed`."""
+    is_inside, random = np.zeros(len(vectors), bool), held_out.random
+    rows = np.concatenate([random.rows[:0], *(kind.rows for each in needed for kind in each)])
+    if len(rows := np.intersect1d(rows, random.rows)):
+        best = random.candidates.best[np.searchsorted(random.rows, rows)]
+        is_inside[rows] = region.holds(ChosenRows(vectors, rows), parts, best)
+    return is_inside
+
+
+def for_pictures(saved: SavedModel, training: Rows | None = None) -> SavedModel:
+    """A model whose settings and vocabulary are those of image features, completed: its last stage
+    knows its views, and blank pictures and noise are unfamiliar whatever their scores."""
+    settings, (*early, last) = saved.settings, saved.stages
+    if last.region is None or not saved.takes_pictures:
         return saved
     vectors = extract(settings["features"], settings, saved.vocabulary, empty_pictures())
-    empty = np.stack(list(all_readable(vectors)))
-    return saved._replace(extent=saved.extent.without(empty, settings["match"], training))
+    region = last.region.without(np.stack(list(all_readable(vectors))), settings["match"], training)
+    views = Viewing.within(saved.vocabulary).views if "encoder" in saved.vocabulary else ()
+    return saved._replace(stages=[*early, last._replace(views=views, region=region)])

@@ -6,26 +6,28 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from vistax.classify.flat import Candidates
-from vistax.classify.held_out import HeldOut
-from vistax.collection.dataset.draws import FOLDS
+from vistax.classify.held_out import CrossValidation, HeldOut
 from vistax.model.familiarity import Ranking
 from vistax.model.probabilities import Probabilities, Softmax, fit_softmax
-from vistax.model.promise import Promise, answer_nodes, overreach
+from vistax.model.promise import Promise, answer_nodes, sure_up_to, wrong_up_to
 from vistax.seeds import generator
 from vistax.taxonomy.tree import Tree
 
 if TYPE_CHECKING:  # answering does without SciPy, which growing a tree imports
     from vistax.model.fold_trees import FoldTrees
 
-MAX_IMAGES = 20_000  # held-out ones that a calibration rests on, and that its file holds
+MAX_IMAGES = 10_000  # of each kind of fold, that a calibration rests on and that its file holds
 DEFAULT_CONFIDENCE = 0.95
-SLIPS = 0.03  # the share of labels that are taken to be random, when looking for wrong ones
+UNFAMILIAR = 0.02  # the familiarity below which an image is like nothing in the collection
+UNUSUAL = 0.1  # the share of the images of random folds that count as unusual
+RANDOM_LABELS = 0.06  # the share of labels that are taken to be random, when looking for wrong ones
 PLAIN_MISTAKES = 0.005  # of the images: the most that are believed to be the classifier's own
 
 
 class Verdicts(NamedTuple):
-    probabilities: Probabilities
+    probabilities: Probabilities  # the likeliest category first
     familiarity: np.ndarray  # (images,)
+    is_unfamiliar: np.ndarray  # (images,) like nothing in the collection, and so `unknown`
     nodes: np.ndarray  # (images,) the answers in the taxonomy, whose root stands for `unknown`
 
 
@@ -36,20 +38,45 @@ class Calibration(NamedTuple):
 
     @classmethod
     def fit(
-        cls, held_out: HeldOut, is_inside: np.ndarray, trees: "FoldTrees", sizes: np.ndarray
+        cls, held_out: CrossValidation, is_inside: np.ndarray, trees: "FoldTrees", sizes: np.ndarray
     ) -> "Calibration":
-        """`is_inside` says for each training image whether the collection's `Extent` holds it, and
-        `sizes` has the number of training images in each category."""
-        held_out = calibration_sample(held_out)
-        weights, count = _weights(held_out, sizes), len(sizes)
-        weights = _discounting_wrong_labels(held_out, weights, count)
-        softmax = fit_softmax(held_out, weights, count)
-        ranking, familiarity = Ranking.of(held_out, weights, is_inside[held_out.rows], count)
-        overreaches = np.zeros(len(weights))
-        for own, tree in trees.parts(held_out.rows):
-            probabilities = softmax.probabilities(held_out.only(own).candidates, count)
-            overreaches[own] = overreach(tree, probabilities, held_out.labels[own])
-        return cls(softmax, ranking, Promise(overreaches, familiarity, weights.astype(np.float32)))
+        """`is_inside` says for each training image whether it lies in the last stage's `Region`,
+        and `sizes` has the number of training images in each category."""
+        held_out, count = calibration_sample(held_out), len(sizes)
+        pooled, trust = (
+            HeldOut.pooled(held_out),
+            _trust_in_labels(held_out.random, len(is_inside), count),
+        )
+        equal, by_image = (
+            _shares_of_one(_weights(held_out, mix, sizes) * trust[pooled.rows])
+            for mix in (np.ones(count), sizes)
+        )
+        softmax = softmax_of(held_out, count, (equal + by_image).sum(axis=0))
+        ranking, familiarity = Ranking.of(pooled, equal.mean(axis=0), is_inside[pooled.rows], count)
+        order = np.argsort(familiarity)
+        unusual = familiarity[order[np.searchsorted(equal[0, order].cumsum(), UNUSUAL)]]
+
+        as_equal, as_collection, sure = np.zeros((3, len(familiarity)), np.float32)
+        for own, tree in trees.parts(pooled.rows):
+            found = softmax.probabilities(pooled.only(own).candidates, count)
+            as_equal[own], sure[own] = (
+                wrong_up_to(tree, found, pooled.labels[own]),
+                sure_up_to(tree, found),
+            )
+            as_collection[own] = wrong_up_to(tree, found.under(sizes), pooled.labels[own])
+        # The taxonomy knows where a stand-in's category belongs. The more categories really are
+        # alone, the less it knows that of them, and the fewer of their mistakes a group makes good.
+        stands_in = np.arange(len(sure)) >= len(sure) - len(held_out.alone.rows)
+        is_lost = stands_in & ~pooled.is_right
+        is_lost &= generator().random(len(sure)) < 2 * np.mean(sizes == 1)
+        as_equal[is_lost] = as_collection[is_lost] = sure[is_lost]
+        # New images may have either mix, and the user may say that they have the collection's.
+        wrong = np.array([as_equal, as_equal, as_collection])
+        weights = np.stack([equal, by_image, by_image], axis=1).astype(np.float32)
+        promise = Promise(
+            wrong, weights, familiarity, sure, np.array(UNFAMILIAR), np.array(unusual)
+        )
+        return cls(softmax, ranking, promise)
 
     def judge(
         self,
@@ -57,14 +84,20 @@ class Calibration(NamedTuple):
         is_inside: np.ndarray,
         tree: Tree,
         confidence: float,
-        threshold: float | None = None,
+        mix: np.ndarray | None = None,
+        thresholds: tuple[float, float] | None = None,
     ) -> Verdicts:
-        """`threshold` is the promise's for this confidence, if the caller has it already."""
+        """`mix` says how common each category is, if they are not all equally so. `thresholds` are
+        the promise's for this confidence, if the caller has them already."""
         probabilities = self.softmax.probabilities(candidates, len(tree.names))
-        familiarity = self.ranking.familiarity(candidates, is_inside)
-        threshold = self.promise.threshold(confidence) if threshold is None else threshold
-        nodes = answer_nodes(tree, probabilities, familiarity, confidence, threshold)
-        return Verdicts(probabilities, familiarity, nodes)
+        probabilities = probabilities if mix is None else probabilities.under(mix)
+        familiarity, promise = self.ranking.familiarity(candidates, is_inside), self.promise
+        nodes = answer_nodes(
+            tree, probabilities, promise.needed(familiarity, confidence, thresholds)
+        )
+        return Verdicts(
+            probabilities, familiarity, promise.is_unfamiliar(familiarity, confidence), nodes
+        )
 
     def arrays(self, prefix: str) -> Iterator[tuple[str, np.ndarray]]:
         for part, fields in self._asdict().items():
@@ -79,36 +112,67 @@ class Calibration(NamedTuple):
         )
 
 
-def calibration_sample(held_out: HeldOut) -> HeldOut:
-    return held_out.only(np.sort(generator().permutation(len(held_out.rows))[:MAX_IMAGES]))
-
-
-def _weights(held_out: HeldOut, sizes: np.ndarray) -> np.ndarray:
-    """(images,) under which categories are equally common, and as large as they are in the model.
-
-    While an image is held out its category is smaller: one of two images then stands for the
-    categories that have a single image, which cannot be held out themselves.
+def softmax_of(held_out: CrossValidation, count: int, weights: np.ndarray | None = None) -> Softmax:
+    """Fitted on the images of random folds, and on those of the similar-together folds that score
+    lower than nearly all of them. Where one still scores high, another category has taken the
+    place of its look-alikes, which says little about new images. `weights` are the pooled images'.
     """
-    reduced = sizes - np.maximum(1, np.round(sizes / FOLDS))
-    octave, reduced_octave = (np.log2(np.maximum(n, 1)).astype(int) for n in (sizes, reduced))
-    present = reduced_octave[np.unique(held_out.labels)]
-    wanted, found = (np.bincount(n, minlength=64) + 1 for n in (octave, present))
-    weights = held_out.weights * (wanted / found)[reduced_octave[held_out.labels]]
-    return weights / weights.sum()
+    random, apart, _ = held_out
+    is_low = apart.scores[:, 0] < np.quantile(random.scores[:, 0], UNFAMILIAR)
+    if weights is None:
+        weights = np.concatenate([random.weights, apart.weights, 0 * held_out.alone.weights])
+    weights = weights.copy()
+    weights[len(random.rows) :][: len(is_low)] *= is_low
+    used = np.flatnonzero(weights)
+    return fit_softmax(HeldOut.pooled(held_out).only(used), _shares_of_one(weights[used]), count)
 
 
-def _discounting_wrong_labels(held_out: HeldOut, weights: np.ndarray, count: int) -> np.ndarray:
-    """The weights, with less for images that plainly belong to another category.
+def calibration_sample(held_out: CrossValidation) -> CrossValidation:
+    drawn = (np.sort(generator().permutation(len(kind.rows))[:MAX_IMAGES]) for kind in held_out)
+    return CrossValidation(*map(HeldOut.only, held_out, drawn))
 
-    They look like the surest of mistakes. A few in a hundred would use up all that the promise
-    allows, and every answer would be `unknown`. Some are real mistakes, so a share stays.
+
+def _weights(held_out: CrossValidation, mix: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """(kinds, pooled images) under which the images stand for new ones with this mix: first for
+    more like these, and then, if there are such folds, for new specimens and places.
+
+    In both, the images whose categories were left with one image stand in for the categories that
+    really have only one.
     """
-    robust = fit_softmax(held_out, weights, count, SLIPS).probabilities(held_out.candidates, count)
-    of_label = robust.of(held_out.labels[:, None])[:, 0]
-    is_plain = (robust.listed[:, 0] > 0.9) & (of_label < SLIPS / count)
-    share = max(weights[is_plain].sum(), PLAIN_MISTAKES)
-    weights = np.where(is_plain, weights * PLAIN_MISTAKES / share, weights)
-    return weights / weights.sum()
+    random, apart, alone = held_out
+    # Twins count as one image. A sample of a large collection lacks other categories too.
+    is_whole = len(random.rows) > 0.5 * sizes.sum()
+    is_single = np.bincount(random.labels, minlength=len(mix)) == 0 if is_whole else sizes == 1
+    singles = mix[is_single].sum() / mix.sum()
+    of_random, of_apart = (
+        (1 - singles) * _shares_of_one(kind.weights * mix[kind.labels]) for kind in (random, apart)
+    )
+    rows = [[of_random, 0 * of_apart], [0 * of_random, of_apart]][: 2 if len(apart.rows) else 1]
+    return np.array([np.concatenate([*row, singles * alone.weights]) for row in rows])
+
+
+def _trust_in_labels(random: HeldOut, images: int, count: int) -> np.ndarray:
+    """(training images,) 1, or less for an image that plainly belongs to another category.
+
+    Wrong labels look like the surest of mistakes. A few in a hundred would use up all that the
+    promise allows, and every answer would be `unknown`. Such an image leads by at least half as
+    much as a right answer usually does, and its label has next to no chance. Some are real mistakes
+    all the same, so a share of them stays.
+    """
+    trust, weights = np.ones(images), random.weights
+    if random.is_right.any():
+        robust = fit_softmax(random, weights, count, RANDOM_LABELS)
+        found = robust.probabilities(random.candidates, count)
+        leads = random.scores[:, 0] - random.scores[:, 1]
+        is_plain = leads >= 0.5 * np.median(leads[random.is_right])
+        is_plain &= found.of(random.labels[:, None])[:, 0] < RANDOM_LABELS / 2 / count
+        is_plain &= found.listed[:, 0] > 0.9
+        trust[random.rows[is_plain]] = PLAIN_MISTAKES / max(weights[is_plain].sum(), PLAIN_MISTAKES)
+    return trust
+
+
+def _shares_of_one(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def answer_and_kind(tree: Tree, node: int) -> tuple[str, str]:

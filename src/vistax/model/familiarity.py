@@ -20,7 +20,7 @@ TYPICAL_SHARE = 0.5
 PRIOR_IMAGES = 2  # of average score, which each category's typical score starts from
 
 
-class Extent(NamedTuple):
+class Region(NamedTuple):
     """Where scores can be trusted: a ball around the collection's vectors, less small holes around
     those of empty pictures. A classifier may give a high score to something it has never seen."""
 
@@ -32,7 +32,7 @@ class Extent(NamedTuple):
     own_radii: np.ndarray = np.zeros(0)
 
     @classmethod
-    def of(cls, vectors: Rows, parts: Parts) -> "Extent":
+    def of(cls, vectors: Rows, parts: Parts) -> "Region":
         sample = vectors[:: len(vectors) // SAMPLED + 1]
         total = sum(feature_map(batch, parts).sum(axis=0, dtype=float) for batch in batches(sample))
         centre = np.asarray(total / len(sample), np.float32)
@@ -41,7 +41,7 @@ class Extent(NamedTuple):
         radius = max(far, 1.05 * typical) * (1 + 2 / len(sample))
         return cls(centre, np.array(radius), np.zeros((0, len(centre)), np.float32), np.zeros(0))
 
-    def reaching(self, vectors: Rows, labels: np.ndarray, parts: Parts) -> "Extent":
+    def reaching(self, vectors: Rows, labels: np.ndarray, parts: Parts) -> "Region":
         """With each category's own radius, from a few of its vectors. By their median, one odd
         image does not widen it."""
         distances = _distances(vectors, parts, self.centre[None])[:, 0]
@@ -50,7 +50,7 @@ class Extent(NamedTuple):
         radii[labels[is_median]] = OWN_MARGIN * distances[is_median]
         return self._replace(own_radii=radii)
 
-    def without(self, empty: np.ndarray, parts: Parts, training: Rows | None) -> "Extent":
+    def without(self, empty: np.ndarray, parts: Parts, training: Rows | None) -> "Region":
         """With holes at the vectors of `empty_pictures`, each well short of any training image."""
         holes, radii = feature_map(empty, parts), np.full(len(empty), 0.1 * self.radius)
         if training is not None:

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NotRequired
 
@@ -12,16 +12,14 @@ import numpy as np
 
 from vistax.arrays import under, write_archive
 from vistax.classify.methods import CLASSIFIERS, EngineSettings
-from vistax.classify.model import Model
 from vistax.errors import UserError
 from vistax.features.methods import FEATURES
 from vistax.features.options import FeatureSettings
-from vistax.indexes.options import Option, SearchOptions
+from vistax.indexes.options import Option, SearchOptions, options_in
 from vistax.match.methods import MATCHES
 from vistax.model.calibration import Calibration
-from vistax.model.familiarity import Extent
 from vistax.model.migrations import FORMAT, migrated
-from vistax.model.sizes import Size, sizes_in
+from vistax.model.stage import Stage, stage_arrays, stages_in
 from vistax.taxonomy.tree import Tree
 
 Arrays = dict[str, np.ndarray]
@@ -40,29 +38,44 @@ class ModelSettings(EngineSettings, FeatureSettings):
     images: NotRequired[int]  # that it learned from
     length: NotRequired[int]  # of a vector
     classes: NotRequired[list[Any]]  # the estimator's labels, which need not be text
+    choices: NotRequired[list[list[Any]]]  # how its views were chosen: the fields of each `Choice`
 
 
 class SavedModel(NamedTuple):
     settings: ModelSettings
-    vocabulary: Arrays
-    scoring: np.ndarray  # what the classifier's engine is made from
-    flat: Model
-    searches: SearchOptions
+    vocabulary: Arrays  # what the features learned, or which encoder they use and how
+    stages: Sequence[Stage]  # the cheapest first; the last answers every image that reaches it
+    options: list[Option]  # the ways through the stages and their indexes, flat first
+    # One for each of the options; none if no training image could be held out.
+    calibrations: list[Calibration]
     taxonomy: Tree  # its names are the categories, and its labels the groups' names
     gate: Arrays  # the clutter detector, if any
-    # One for each of the searches; none if no training image could be held out.
-    calibrations: list[Calibration]
-    extent: Extent | None
-    sizes: Sequence[Size] = ()  # classifiers for smaller pictures
+    category_sizes: np.ndarray | None = None  # in training images; unknown up to format 3
+    # Sorted uint64: the first eight bytes of the digest of each training image's file, where the
+    # model was trained on files. They tell such an image again, and say nothing else about it.
+    trained_on: np.ndarray | None = None
+
+    @property
+    def takes_pictures(self) -> bool:
+        return self.settings["features"] != "precomputed"
+
+    @property
+    def searches(self) -> SearchOptions:
+        return SearchOptions(self.options, dict(self.stages[-1].indexes), {})
 
     def with_option(self, option: Option) -> "SavedModel":
         """The model with this way of classifying as its own, and no other but flat."""
-        numbers = sorted({0, self.searches.options.index(option)})
+        numbers = sorted({0, self.options.index(option)})
         return self._replace(
             settings=self.settings | {"keep": option.sure_share},
-            searches=self.searches.only([self.searches.options[k] for k in numbers]),
+            options=[self.options[k] for k in numbers],
             calibrations=[self.calibrations[k] for k in numbers if self.calibrations],
         )
+
+
+def short_digests(digests: Iterable[str]) -> np.ndarray:
+    """As `SavedModel.trained_on` has them, but in this order."""
+    return np.array([int(digest[:16], 16) for digest in digests], np.uint64)
 
 
 def write_model(saved: SavedModel, path: str | Path) -> None:
@@ -123,25 +136,22 @@ def _arrays(saved: SavedModel) -> Iterator[tuple[str, np.ndarray]]:
     from importlib.metadata import version
 
     tree, count = saved.taxonomy, len(saved.taxonomy.names)
-    parts = {
-        "flat_": dict(saved.flat.arrays()),
-        "search_": dict(saved.searches.arrays()),
-        "vocabulary_": saved.vocabulary,
-        "gate_": saved.gate,
-        "extent_": saved.extent._asdict() if saved.extent else {},
+    parts = {"vocabulary_": saved.vocabulary, "gate_": saved.gate}
+    optional = {
+        "tree_lengths": tree.lengths,
+        "category_sizes": saved.category_sizes,
+        "trained_on": saved.trained_on,
     }
     arrays = {
-        "scoring": saved.scoring,
+        "options": np.array(json.dumps([option._asdict() for option in saved.options])),
         "tree_branching": np.array([len(below) for below in tree.children[count:]]),
         "tree_children": np.concatenate(tree.children[count:]),
+        **{key: array for key, array in optional.items() if array is not None},
         **{prefix + key: array for prefix, part in parts.items() for key, array in part.items()},
+        **dict(stage_arrays(saved.stages)),
     }
-    if tree.lengths is not None:
-        arrays["tree_lengths"] = tree.lengths
     for number, calibration in enumerate(saved.calibrations):
         arrays.update(calibration.arrays(f"calibration{number}_"))
-    for size in saved.sizes:
-        arrays.update(size.arrays())
     manifest = {
         "format": FORMAT,
         "vistax": version("vistax"),
@@ -164,15 +174,14 @@ def _saved(manifest: Mapping[str, Any], arrays: Arrays) -> SavedModel:
     return SavedModel(
         manifest["settings"],
         under(arrays, "vocabulary_"),
-        arrays["scoring"],
-        Model.from_arrays(arrays, "flat_"),
-        SearchOptions.from_arrays(under(arrays, "search_")),
-        Tree(names, (*[()] * len(names), *inner), arrays.get("tree_lengths"), labels=labels),
-        under(arrays, "gate_"),
+        stages_in(arrays),
+        options_in(arrays["options"]),
         [
             Calibration.from_arrays(arrays, f"calibration{k}_")
             for k in range(manifest["calibrations"])
         ],
-        Extent(**under(arrays, "extent_")) if under(arrays, "extent_") else None,
-        sizes_in(arrays),
+        Tree(names, (*[()] * len(names), *inner), arrays.get("tree_lengths"), labels=labels),
+        under(arrays, "gate_"),
+        arrays.get("category_sizes"),
+        arrays.get("trained_on"),
     )

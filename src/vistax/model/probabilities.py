@@ -25,6 +25,25 @@ class Probabilities(NamedTuple):
         listed = (is_listed * self.listed[:, None]).sum(axis=2)
         return np.where(is_listed.any(axis=2), listed, self.unlisted[:, None])
 
+    def under(self, mix: np.ndarray, ordered: bool = True) -> "Probabilities":
+        """If the categories are as common as (categories,) `mix` says, and not equally so. Those
+        that are not listed stay alike. If `ordered`, the likeliest comes first again."""
+        own, others = mix[self.categories] * self.found, len(mix) - self.found.sum(axis=1)
+        listed, rest = self.listed * own, self.unlisted * np.maximum(mix.sum() - own.sum(axis=1), 0)
+        unlisted = np.minimum(rest / np.maximum(others, 1), listed.max(axis=1))
+        total = listed.sum(axis=1) + unlisted * others
+        arrays = [self.categories, listed / total[:, None], self.found]
+        if ordered:
+            order = np.argsort(-listed, kind="stable")
+            arrays = [np.take_along_axis(array, order, 1) for array in arrays]
+        return Probabilities(arrays[0], arrays[1], unlisted / total, arrays[2])
+
+    def totals(self, mix: np.ndarray) -> np.ndarray:
+        """(categories,) the expected number of images of each. What falls to the categories that
+        are not listed is shared among all as `mix` says."""
+        listed = np.bincount(self.categories.ravel(), self.listed.ravel(), len(mix))
+        return listed + max(len(self.listed) - listed.sum(), 0) * mix / mix.sum()
+
     def dense(self, count: int) -> np.ndarray:
         """(images, categories)"""
         table = np.repeat(self.unlisted[:, None], count, axis=1)
@@ -55,9 +74,11 @@ class Softmax(NamedTuple):
         return np.column_stack([listed, tail])
 
 
-def fit_softmax(held_out: HeldOut, weights: np.ndarray, count: int, slips: float = 0) -> Softmax:
-    """The likeliest one, for images with these weights, whose sum is 1. `slips` is the share of
-    the labels that are taken to be random."""
+def fit_softmax(
+    held_out: HeldOut, weights: np.ndarray, count: int, random_labels: float = 0
+) -> Softmax:
+    """The likeliest one, for images with these weights, whose sum is 1. `random_labels` is the
+    share of the labels that are taken to be random."""
     from scipy.optimize import minimize
 
     found = np.isfinite(held_out.scores)
@@ -90,7 +111,7 @@ def fit_softmax(held_out: HeldOut, weights: np.ndarray, count: int, slips: float
         tail = np.exp(np.minimum(slope * last + offset - sharpness * scores[:, 0], -1e-3))
         odds = np.where(is_listed, np.exp(sharpness * outcomes_behind), tail)
         chances = odds / (listed_odds(sharpness) + tail * (count - listed))
-        logs = np.log((1 - slips) * chances + slips / count + 1e-12)
+        logs = np.log((1 - random_labels) * chances + random_labels / count + 1e-12)
         likelihood = logs[0] + logs[1] * (weights @ weights)
         prior = (point[1] - 1) ** 2 + 0.01 * point[2] ** 2
         return float(-weights @ likelihood + prior * (weights @ weights))

@@ -12,45 +12,100 @@ import numpy as np
 from vistax.model.probabilities import Probabilities
 from vistax.taxonomy.tree import Tree
 
+# An unusual image is answered with at most this many times the risk that the confidence allows.
+UNUSUAL_RISK = 2
+
 
 class Promise(NamedTuple):
-    """What held-out images show, from which the threshold for any confidence follows."""
+    """What held-out images show, from which the thresholds for any confidence follow.
 
-    overreach: np.ndarray  # (images,) from the function of that name
+    The usual threshold keeps the promise on more images like the collection's, where easy images
+    leave room for risks on the others. A batch from a new place has few easy images, and many that
+    are unusual. So those have a threshold of their own, from the similar-together folds. Each must
+    hold for several mixes of the categories.
+    """
+
+    wrong_up_to: np.ndarray  # (mixes, images) from the function of that name
+    # (kinds, mixes, images) with a sum of 1 over the images. The first kind is that of the random
+    # folds, and any second one that of the similar-together folds.
+    weights: np.ndarray
     familiarity: np.ndarray  # (images,)
-    weights: np.ndarray  # (images,) with a sum of 1
+    sure_up_to: np.ndarray  # (images,) from the function of that name; empty up to format 3
+    # The familiarity below which the answer is `unknown`. Up to format 3 it is NaN, which stands
+    # for 1 - confidence.
+    unfamiliar: np.ndarray
+    unusual: np.ndarray  # the familiarity below which an image counts as unusual
 
     @property
-    def effective_images(self) -> float:
-        """As many images of equal weight would tell as much."""
-        return 1 / float(np.square(self.weights, dtype=float).sum())
+    def images(self) -> int:
+        """Those that it rests on, in random folds."""
+        return int(np.count_nonzero(self.weights[0, 0]))
 
     def supports(self, confidence: float) -> bool:
-        return self._allowance(confidence) >= 0
+        return all(_allowance(weights, confidence) >= 0 for weights in self.weights[0])
 
-    def threshold(self, confidence: float) -> float:
-        """A node is the answer once its probability is above this."""
-        at_risk = np.where(is_unfamiliar(self.familiarity, confidence), 0, self.overreach)
-        order = np.argsort(-at_risk, kind="stable")
-        # One standard error is kept in hand, so that the promise holds for most collections, and
-        # not merely on average over them.
-        error = np.sqrt(confidence * (1 - confidence) / self.effective_images)
-        allowed = np.searchsorted(
-            np.cumsum(self.weights[order]), self._allowance(confidence) - error
-        )
-        threshold = float(np.append(at_risk[order], 0)[allowed])
+    def thresholds(self, confidence: float) -> tuple[float, float]:
+        """A node is the answer once its probability is above the first, or for an unusual image,
+        above the second. Neither falls as the confidence rises."""
+        at_risk = np.where(self.is_unfamiliar(self.familiarity, confidence), 0, self.wrong_up_to)
+        usual = _threshold(at_risk, self.weights[0], confidence)
         if not self.supports(confidence):
-            threshold = max(threshold, confidence)
-        # Half the risk that is allowed is always sure enough. In a small collection, one wrong
-        # label could otherwise push the threshold to 1.
-        return min(threshold, (1 + confidence) / 2)
+            usual = max(usual, confidence)
+        apart = _threshold(
+            at_risk * (self.familiarity < self.unusual), self.weights[-1], confidence
+        )
+        unusual = max(usual, apart, 1 - UNUSUAL_RISK * (1 - confidence))
+        # An answer whose chance of being wrong is under half of what the confidence allows is
+        # always given. In a small collection, one wrong label could push a threshold to 1.
+        return min(usual, (1 + confidence) / 2), min(unusual, (1 + confidence) / 2)
 
-    def _allowance(self, confidence: float) -> float:
-        """The share of held-out images that may be wrong, if one more image might be too."""
-        return (1 - confidence) - confidence / self.effective_images + 1e-9
+    def needed(
+        self, familiarity: np.ndarray, confidence: float, known: tuple[float, float] | None = None
+    ) -> np.ndarray:
+        """(images,) the probability that each one's answer must exceed. The `thresholds` may be
+        `known` already."""
+        usual, unusual = known or self.thresholds(confidence)
+        needed = np.where(familiarity < self.unusual, unusual, usual)
+        return np.where(self.is_unfamiliar(familiarity, confidence), np.inf, needed)
+
+    def is_unfamiliar(self, familiarity: np.ndarray, confidence: float) -> np.ndarray:
+        limit = 1 - confidence if np.isnan(self.unfamiliar) else float(self.unfamiliar)
+        return familiarity < limit - 1e-6
+
+    def unknown_share(self, confidence: float) -> float | None:
+        """Of more images like the collection's, with whichever mix gives the most."""
+        if not len(self.sure_up_to):
+            return None
+        is_unknown = self.sure_up_to <= self.needed(self.familiarity, confidence)
+        return float((self.weights[0] @ is_unknown).max())
 
 
-def overreach(tree: Tree, probabilities: Probabilities, labels: np.ndarray) -> np.ndarray:
+def _threshold(at_risk: np.ndarray, weights: np.ndarray, confidence: float) -> float:
+    """The lowest that keeps the promise for each of the mixes."""
+    return max(_for_one_mix(*mix, confidence) for mix in zip(at_risk, weights, strict=True))
+
+
+def _for_one_mix(at_risk: np.ndarray, weights: np.ndarray, confidence: float) -> float:
+    at_risk = np.where(weights > 0, at_risk, 0)
+    order = np.argsort(-at_risk, kind="stable")
+    # One standard error is kept in hand, so that the promise holds for most collections, and not
+    # merely on average over them.
+    error = np.sqrt(confidence * (1 - confidence) / _effective_images(weights))
+    allowed = np.searchsorted(np.cumsum(weights[order]), _allowance(weights, confidence) - error)
+    return float(np.append(at_risk[order], 0)[allowed])
+
+
+def _allowance(weights: np.ndarray, confidence: float) -> float:
+    """The share of held-out images that may be wrong, if one more image might be too."""
+    return (1 - confidence) - confidence / _effective_images(weights) + 1e-9
+
+
+def _effective_images(weights: np.ndarray) -> float:
+    """As many images of equal weight would tell as much."""
+    return 1 / float(np.square(weights, dtype=float).sum())
+
+
+def wrong_up_to(tree: Tree, probabilities: Probabilities, labels: np.ndarray) -> np.ndarray:
     """(images,) the probability of the largest group on the way up that lacks the true category:
     any lower threshold answers the image wrongly. It is 0 where the best category is right."""
     found, climbing = np.zeros(len(labels)), np.ones(len(labels), bool)
@@ -60,24 +115,22 @@ def overreach(tree: Tree, probabilities: Probabilities, labels: np.ndarray) -> n
     return found
 
 
-def is_unfamiliar(familiarity: np.ndarray, confidence: float) -> np.ndarray:
-    return familiarity < 1 - confidence - 1e-6
+def sure_up_to(tree: Tree, probabilities: Probabilities) -> np.ndarray:
+    """(images,) the probability of the largest group on the way up: with any threshold from there
+    on, the answer is `unknown`."""
+    tops = np.array(tree.children[tree.root])
+    tops = tops[np.argsort(tree.starts[tops])]
+    places = tree.starts[probabilities.categories[:, 0]]
+    nodes = tops[np.searchsorted(tree.starts[tops], places, "right") - 1]
+    return _mass(tree, probabilities, np.arange(len(nodes)), nodes)
 
 
-def answer_nodes(
-    tree: Tree,
-    probabilities: Probabilities,
-    familiarity: np.ndarray,
-    confidence: float,
-    threshold: float,
-) -> np.ndarray:
-    """(images,) the node that answers each. The root stands for `unknown`."""
-    answers, climbing = (
-        np.full(len(familiarity), tree.root),
-        ~is_unfamiliar(familiarity, confidence),
-    )
+def answer_nodes(tree: Tree, probabilities: Probabilities, needed: np.ndarray) -> np.ndarray:
+    """(images,) the first node on each one's way up whose probability is above `needed`. The root
+    stands for `unknown`."""
+    answers, climbing = np.full(len(needed), tree.root), np.isfinite(needed)
     for images, nodes, mass in _ascent(tree, probabilities, climbing):
-        is_sure = mass > threshold
+        is_sure = mass > needed[images]
         answers[images[is_sure]], climbing[images] = nodes[is_sure], ~is_sure
     return answers
 
@@ -92,11 +145,16 @@ def _ascent(
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Step by step from the best categories up: the images that are still `climbing`, which the
     caller updates; their nodes, short of the root; and those nodes' probabilities."""
-    categories, listed, unlisted, found = probabilities
-    at = categories[:, 0].astype(int)
+    at = probabilities.categories[:, 0].astype(int)
     while len(images := np.flatnonzero(climbing & (at != tree.root))):
         nodes = at[images]
-        inside = contains(tree, nodes[:, None], categories[images]) & found[images]
-        others = tree.sizes[nodes] - inside.sum(axis=1)
-        yield images, nodes, (listed[images] * inside).sum(axis=1) + unlisted[images] * others
+        yield images, nodes, _mass(tree, probabilities, images, nodes)
         at[images] = tree.parents[nodes]
+
+
+def _mass(
+    tree: Tree, probabilities: Probabilities, images: np.ndarray, nodes: np.ndarray
+) -> np.ndarray:
+    categories, listed, unlisted, found = (array[images] for array in probabilities)
+    inside = contains(tree, nodes[:, None], categories) & found
+    return (listed * inside).sum(axis=1) + unlisted * (tree.sizes[nodes] - inside.sum(axis=1))

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from vistax.classify.held_out import HeldOut, held_out_scores
-from vistax.classify.methods import are_embeddings
+from vistax.classify.folds import Folds, as_folds, random_fold_numbers
+from vistax.classify.held_out import HeldOut
+from vistax.classify.methods import can_blend
 from vistax.classify.training_set import kind_of
 from vistax.collection.dataset.draws import random_ranks
 from vistax.collection.dataset.labelled import Dataset
@@ -23,11 +24,12 @@ from vistax.features.own_vectors.scaling import (
     learn_scaling,
     scaled,
 )
+from vistax.model.validated import fit_and_validate, untuned
 
 MAX_CATEGORIES, MAX_ROWS, MAX_VALUES = 50, 1500, 20_000_000  # of the sample
 MIN_PER_CATEGORY = 4
 MOST_MEASUREMENTS = 127  # a longer vector is more likely an embedding
-# The judge is the default classifier, since all the classifiers of a run share its vectors.
+# The judge is a model's default classifier, since all the classifiers of a run share its vectors.
 JUDGE = {"svm_c": 10.0, "train_fraction": 1, "strip": 0, "shrinkage": "auto", "dimensions": 256}
 CLEAR_GAIN = 2  # standard errors by which another scaling must beat unit size, for long vectors
 
@@ -49,13 +51,14 @@ def choose_scaling(
         return ROWS
     are_measurements = centre and length <= MOST_MEASUREMENTS
     methods = [COLUMNS, WHOLE, ROWS] if are_measurements else [ROWS, WHOLE] + [COLUMNS] * centre
-    classifier = "cosine" if are_embeddings(parts, length) else "svm"
+    classifier = "blend" if can_blend(parts, length, len(sampled.names)) else "svm"
     settings: Any = JUDGE | {"classifier": classifier, "match": parts, "seed": seed}
 
     def judged(method: str) -> HeldOut:
         rescaled = scaled(vectors, learn_scaling(lambda: [vectors], parts, method, centre))
-        rng = sampled.rng(seed, "basis")
-        return held_out_scores(kind_of(classifier).from_vectors(sampled, rescaled, settings, rng))
+        training = untuned(kind_of(classifier), sampled, rescaled, settings)
+        folds = Folds(as_folds(random_fold_numbers(training)), [], [])
+        return fit_and_validate(training, folds).held_out.random
 
     found = [judged(method) for method in methods]
     if not len(found[0].rows):

@@ -4,34 +4,30 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
-from vistax.arrays import Rows
-from vistax.classify.flat import Candidates, Flat
-from vistax.classify.gate import Gate
-from vistax.classify.held_out import CANDIDATES
-from vistax.classify.model import BATCH, batches, top_k
-from vistax.classify.training_set import make_engine
+from vistax.classify.model import BATCH, batches
 from vistax.collection.decoding.decode import UnreadableImage
 from vistax.errors import UserError
-from vistax.features.embedding import network_of, unit_length
+from vistax.features.embedding import as_recorded
 from vistax.features.extract import CHUNK, extract, extract_file
-from vistax.features.pixel_scale import scale_in
-from vistax.indexes.options import SearchOptions
+from vistax.features.viewing import Views
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_kind
 from vistax.model.file import SavedModel, read_model
+from vistax.model.mix import MIXES, estimate_mix
+from vistax.search.stages import Findings, StageClassifier
 
 CLUTTER = "clutter"
 SEARCHED_AT_ONCE = 256
-# From a side in pixels, or None for the full size, and some images' numbers, to their vectors.
-VectorsAt = Callable[[int | None, np.ndarray], np.ndarray]
+UNFAMILIAR, UNSURE = "unfamiliar", "unsure"  # why an answer is unknown
+# From a stage's views and some images' numbers to their vectors.
+VectorsOf = Callable[[Views, np.ndarray], np.ndarray]
 
 
 class Answer(NamedTuple):
-    """The last five fields are None where the model has no calibration, as in format 1."""
+    """The last six fields are None where the model has no calibration, as in format 1."""
 
     path: str
     categories: list[str]  # the best first
@@ -42,116 +38,68 @@ class Answer(NamedTuple):
     answer: str | None = None  # a category, a group of them, or "unknown"
     kind: str | None = None  # "category", "group" or "unknown"
     members: list[str] | None = None  # the answer's categories
+    reason: str | None = None  # for "unknown": "unfamiliar", "unsure" or "clutter"
+
+
+class Chunk(NamedTuple):
+    """Some images in their order, and what was found for those that could be read."""
+
+    images: Sequence[str | UnreadableImage]
+    findings: Findings
 
 
 class Predictor:
     """`keep` is the share of flat accuracy to keep: by default, what the model was saved with.
-    `confidence` is the share of images whose `answer` is promised not to be wrong."""
+    `confidence` is the share of images whose `answer` is promised not to be wrong. `mix` is how
+    common the categories are taken to be: `equal`, as in the `collection`, or as in the `batch`."""
 
     def __init__(
-        self, saved: SavedModel, keep: float | None = None, confidence: float = DEFAULT_CONFIDENCE
+        self,
+        saved: SavedModel,
+        keep: float | None = None,
+        confidence: float = DEFAULT_CONFIDENCE,
+        mix: str = MIXES[0],
     ) -> None:
         if keep is not None and not 0 < keep <= 1:
             raise UserError(f"keep is {keep}: give a share above 0 and at most 1, such as 0.98.")
         if not 0 < confidence < 1:
             raise UserError(f"confidence is {confidence}: give a share below 1, such as 0.95.")
-        self.saved, self.names, self.confidence = saved, saved.taxonomy.names, confidence
+        _require_mix(mix, saved)
+        self.saved, self.names = saved, saved.taxonomy.names
+        self.keep, self.confidence, self.mix = keep, confidence, mix
         self.option = saved.searches.choose(keep or saved.settings["keep"])
-        # Vectors that the caller gives are at full size, where the flat calibration holds.
-        number = 0 if self.option.thresholds else saved.searches.options.index(self.option)
+        number = saved.options.index(self.option)
         self.calibration = saved.calibrations[number] if saved.calibrations else None
-        self._threshold = (
-            self.calibration.promise.threshold(confidence) if self.calibration else None
-        )
-        self._flat = Flat(make_engine(saved.scoring, saved.settings), saved.flat)
-        self._search = None
-        if index := saved.searches.indexes.get(self.option.index_number):
-            from vistax.indexes.guided import Search  # only a search needs Numba
+        # The stages in use, each with the probability at which it answers. The last always answers.
+        thresholds = zip(saved.stages, self.option.thresholds, strict=False)
+        used = [*((stage, t) for stage, t in thresholds if t <= 1), (saved.stages[-1], None)]
+        self.stages = [(StageClassifier(saved, stage, self.option), t) for stage, t in used]
+        self.last_stage = self.stages[-1][0]
 
-            self._search = Search(self._flat, index)
-        self._gate = Gate(saved.gate) if saved.gate else None
-        self._keep, self._lock = keep, Lock()  # engines use one buffer for every batch
-
-    def __reduce__(self) -> tuple[type, tuple[SavedModel, float | None, float]]:
+    def __reduce__(self) -> tuple[type, tuple]:
         """For scikit-learn, which copies estimators between processes: tables are made anew."""
-        return Predictor, (self.saved, self._keep, self.confidence)
+        return Predictor, (self.saved, self.keep, self.confidence, self.mix)
 
     @classmethod
     def load(
-        cls, path: str | Path, keep: float | None = None, confidence: float = DEFAULT_CONFIDENCE
+        cls,
+        path: str | Path,
+        keep: float | None = None,
+        confidence: float = DEFAULT_CONFIDENCE,
+        mix: str = MIXES[0],
     ) -> "Predictor":
-        return cls(read_model(path), keep, confidence)
+        return cls(read_model(path), keep, confidence, mix)
+
+    @cached_property
+    def for_vectors(self) -> "Predictor":
+        """Without the early stages. Vectors that a caller gives are those of the last one."""
+        return Predictor(self.saved, 1, self.confidence, self.mix) if len(self.stages) > 1 else self
 
     def predict(
         self, paths: Iterable[str | Path], top: int = 1, threads: int = 1
     ) -> Iterator[Answer | UnreadableImage]:
         """One answer or one error for each image file, in order."""
-        waiting = map(str, paths)
-        # A search is fastest in large batches, and a network so slow that nobody would notice.
-        is_quick = self._search and "encoder" not in self.saved.vocabulary
-        while chunk := list(islice(waiting, SEARCHED_AT_ONCE if is_quick else CHUNK)):
-            decoded, vectors_at = self._read(chunk, threads)
-            good = [n for n, each in enumerate(decoded) if isinstance(each, np.ndarray)]
-            answers: dict[int, Answer] = {}
-            for stage, images, vectors in self.route(np.array(good, int), vectors_at):
-                own = stage.answers([chunk[n] for n in images], vectors, top)
-                answers.update(zip(images.tolist(), own, strict=True))
-            yield from (
-                each if isinstance(each, UnreadableImage) else answers[n]
-                for n, each in enumerate(decoded)
-            )
-
-    def route(
-        self, images: np.ndarray, vectors_at: VectorsAt
-    ) -> Iterator[tuple["Predictor", np.ndarray, np.ndarray]]:
-        """For each size of picture in turn: its predictor, the images that it is sure enough to
-        answer, and their vectors. The others pass on to the next size."""
-        for size, threshold in zip(self.saved.sizes, self.option.thresholds, strict=False):
-            if len(images) and threshold <= 1:
-                stage, vectors = dict(self.stages)[size.side], vectors_at(size.side, images)
-                sureness = size.sureness(stage.classify(vectors, CANDIDATES), stage.holds(vectors))
-                yield stage, images[sureness >= threshold], vectors[sureness >= threshold]
-                images = images[sureness < threshold]
-        if len(images):
-            yield (
-                self.stages[-1][1] if self.option.thresholds else self,
-                images,
-                vectors_at(None, images),
-            )
-
-    @cached_property
-    def stages(self) -> list[tuple[int | None, "Predictor"]]:
-        """A flat predictor for each side, and for None, the full one. All share one calibration."""
-        saved, number = self.saved, self.saved.searches.options.index(self.option)
-        only_flat = SearchOptions.flat_alone(len(self.names))
-        full = saved._replace(
-            searches=only_flat, calibrations=saved.calibrations[number:], sizes=()
-        )
-        models: dict[int | None, SavedModel] = {
-            size.side: full._replace(scoring=size.scoring, flat=size.flat, extent=size.extent)
-            for size in saved.sizes
-        }
-        return [
-            (side, Predictor(own, 1, self.confidence))
-            for side, own in (models | {None: full}).items()
-        ]
-
-    def _read(self, paths: list[str], threads: int) -> tuple[list, VectorsAt]:
-        """Each file as an array or an error, and the way from those arrays to vectors."""
-        settings, vocabulary = self.saved.settings, self.saved.vocabulary
-        if not self.option.thresholds:
-            found = list(extract(settings["features"], settings, vocabulary, paths, threads))
-            return found, lambda side, images: np.array([found[n] for n in images])
-        from vistax.features.network import read
-
-        network = network_of(settings, vocabulary)
-        crops: list = read(network, paths, threads, scale_in(vocabulary))
-
-        def vectors_at(side: int | None, images: np.ndarray) -> np.ndarray:
-            outputs = network.run([crops[n] for n in images], threads, side)
-            return np.array(list(map(unit_length, outputs)))
-
-        return crops, vectors_at
+        return self.answers_to(self.read(paths, top, threads), top)
 
     def predict_vectors(self, path: str | Path, top: int = 1) -> Iterator[Answer]:
         """For a model of precomputed features: the answers for the rows of an .npy or .npz."""
@@ -159,45 +107,74 @@ class Predictor:
 
     def answers(self, paths: Sequence[str], vectors: np.ndarray, top: int = 1) -> Iterator[Answer]:
         """For vectors as the workflow makes them."""
-        step = BATCH if self._search and top == 1 else CHUNK
-        for start in range(0, len(paths), step):
-            yield from self._answers(
-                paths[start : start + step], vectors[start : start + step], top
-            )
+        model = self.for_vectors
+        found = model.answers_to(model.read_vectors(paths, vectors, top), top)
+        return (answer for answer in found if isinstance(answer, Answer))
 
-    def classify(self, vectors: np.ndarray, top: int = 1) -> Candidates:
-        """The best categories that the search finds, as numbers, with no clutter detector."""
-        if self._search is None:
-            parts = (Candidates.of(self.scores(part), top) for part in batches(vectors, CHUNK))
-            return Candidates(*map(np.vstack, zip(*parts, strict=True)))
-        with self._lock:
-            return self._search.classify(vectors, self.option.limit, top=top)
+    def read(self, paths: Iterable[str | Path], top: int = 1, threads: int = 1) -> Iterator[Chunk]:
+        """Take image files through the stages, some at a time."""
+        waiting = map(str, paths)
+        # A search is fastest in large batches, and a network so slow that nobody would notice.
+        is_quick = self.last_stage.searches and "encoder" not in self.saved.vocabulary
+        while chunk := list(islice(waiting, SEARCHED_AT_ONCE if is_quick else CHUNK)):
+            errors, vectors_of = self._opened(chunk, threads)
+            readable = np.array([k for k in range(len(chunk)) if k not in errors], int)
+            images = [errors.get(k, path) for k, path in enumerate(chunk)]
+            yield Chunk(images, self.find(readable, vectors_of, top))
 
-    def scores(self, vectors: np.ndarray) -> np.ndarray:
-        """(vectors, categories) every flat classifier's score."""
-        with self._lock:
-            return np.concatenate([self._flat.scores(batch) for batch in batches(vectors)])
+    def read_vectors(
+        self, names: Sequence[str], vectors: np.ndarray, top: int = 1
+    ) -> Iterator[Chunk]:
+        """The same for vectors of the last stage, to be judged by `for_vectors`."""
+        for rows in batches(np.arange(len(names)), BATCH if top == 1 else CHUNK):
+            yield Chunk(names[rows[0] : rows[-1] + 1], self.last_stage.find(vectors[rows], top))
 
-    def interest(self, vectors: Rows) -> np.ndarray:
-        """(vectors,) the clutter detector's margins, which are below 0 for clutter."""
-        with self._lock:
-            return self._gate.scores(vectors) if self._gate else np.zeros(len(vectors))
+    def find(self, images: np.ndarray, vectors_of: VectorsOf, top: int = 1) -> Findings:
+        """Each of these images goes through the stages until one is sure enough."""
+        waiting, places, parts = np.arange(len(images)), [], []
+        for classifier, threshold in self.stages:
+            if len(waiting):
+                found = classifier.find(vectors_of(classifier.stage.views, images[waiting]), top)
+                stays = np.ones(len(waiting), bool)
+                if threshold is not None:
+                    stays = (
+                        classifier.stage.sureness(found.candidates, found.is_inside) >= threshold
+                    )
+                places.append(waiting[stays])
+                parts.append(found.only(stays))
+                waiting = waiting[~stays]
+        return Findings.join(parts).only(np.argsort(np.concatenate([waiting, *places])))
 
-    def holds(self, vectors: Rows, best: np.ndarray | None = None) -> np.ndarray:
-        """(vectors,) whether each lies within the extent of the training images."""
-        extent, parts = self.saved.extent, self.saved.settings["match"]
-        return extent.holds(vectors, parts, best) if extent else np.ones(len(vectors), bool)
-
-    def judge(self, vectors: np.ndarray, found: Candidates) -> Verdicts | None:
+    def judge(self, found: Findings, mix: np.ndarray | None = None) -> Verdicts | None:
+        """`mix` is from `mix_of`. Clutter is `unknown`."""
         if self.calibration is None:
             return None
-        return self.calibration.judge(
-            found,
-            self.holds(vectors, found.best),
-            self.saved.taxonomy,
-            self.confidence,
-            self._threshold,
-        )
+        tree, evidence = self.saved.taxonomy, (found.candidates, found.is_inside)
+        verdicts = self.calibration.judge(*evidence, tree, self.confidence, mix, self._thresholds)
+        return verdicts._replace(nodes=np.where(found.interest < 0, tree.root, verdicts.nodes))
+
+    def mix_of(self, found: Findings) -> np.ndarray | None:
+        """(categories,) how common each is taken to be among these images; None if all equally."""
+        sizes = self.saved.category_sizes
+        if self.mix != "batch" or self.calibration is None:
+            return sizes if self.mix == "collection" else None
+        objects = found.only(found.is_inside & (found.interest >= 0)).candidates
+        probabilities = self.calibration.softmax.probabilities(objects, len(self.names))
+        return estimate_mix(probabilities, np.ones(len(self.names)) if sizes is None else sizes)
+
+    def answers_to(
+        self, chunks: Iterable[Chunk], top: int = 1
+    ) -> Iterator[Answer | UnreadableImage]:
+        """With the mix of the batch, no answer comes before every image has been seen."""
+        seen = []
+        if self.mix == "batch":
+            seen = chunks = list(chunks)
+        mix = self.mix_of(Findings.join([chunk.findings for chunk in seen]))
+        for images, findings in chunks:
+            answers = self._answers(
+                [each for each in images if isinstance(each, str)], findings, mix, top
+            )
+            yield from (next(answers) if isinstance(each, str) else each for each in images)
 
     def lineage(self, category: str) -> list[str]:
         """The names of the groups from the top of the taxonomy down to the category."""
@@ -207,10 +184,64 @@ class Predictor:
             steps.append(tree.labels[node])
         return steps[::-1]
 
+    def _opened(
+        self, paths: list[str], threads: int
+    ) -> tuple[dict[int, UnreadableImage], VectorsOf]:
+        """The files that cannot be read, by their numbers, and the way to the others' vectors."""
+        settings, vocabulary = self.saved.settings, self.saved.vocabulary
+        if len(self.stages) > 1:
+            from vistax.features.network import Batch
+
+            batch = Batch(paths, as_recorded(settings, vocabulary), threads)
+            return batch.errors, batch.vectors
+        found = list(extract(settings["features"], settings, vocabulary, paths, threads))
+        errors = {k: each for k, each in enumerate(found) if isinstance(each, UnreadableImage)}
+        return errors, lambda views, images: np.array([found[k] for k in images])
+
+    def _answers(
+        self, paths: Sequence[str], found: Findings, mix: np.ndarray | None, top: int
+    ) -> Iterator[Answer]:
+        tree, verdicts = self.saved.taxonomy, self.judge(found, mix)
+        categories, scores = (
+            found.ranked if mix is not None else (each[:, :top] for each in found.ranked)
+        )
+        chances = verdicts.probabilities.of(categories) if verdicts else scores
+        if mix is not None:
+            order = np.argsort(-np.where(np.isfinite(scores), chances, -1), kind="stable")[:, :top]
+            categories, scores, chances = (
+                np.take_along_axis(a, order, 1) for a in (categories, scores, chances)
+            )
+        for k, path in enumerate(paths):
+            answer = Answer(path, [self.names[each] for each in categories[k]], scores[k].tolist())
+            if found.interest[k] < 0:
+                answer = Answer(path, [CLUTTER], [-float(found.interest[k])], is_clutter=True)
+            if verdicts:
+                said, kind = answer_and_kind(tree, verdicts.nodes[k])
+                reason = (
+                    CLUTTER
+                    if answer.is_clutter
+                    else UNFAMILIAR
+                    if verdicts.is_unfamiliar[k]
+                    else UNSURE
+                )
+                answer = answer._replace(
+                    probabilities=None if answer.is_clutter else chances[k].tolist(),
+                    familiarity=float(verdicts.familiarity[k]),
+                    answer=said,
+                    kind=kind,
+                    members=self._members(verdicts.nodes[k]),
+                    reason=reason if kind == "unknown" else None,
+                )
+            yield answer
+
     def _members(self, node: int) -> list[str]:
         tree = self.saved.taxonomy
         start = tree.starts[node]
         return [] if node == tree.root else self._names_in_order[start : start + tree.sizes[node]]
+
+    @cached_property
+    def _thresholds(self) -> tuple[float, float] | None:
+        return self.calibration.promise.thresholds(self.confidence) if self.calibration else None
 
     @cached_property
     def _names_in_order(self) -> list[str]:
@@ -220,34 +251,17 @@ class Predictor:
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.names)}
 
-    def _answers(self, paths: Sequence[str], vectors: np.ndarray, top: int) -> Iterator[Answer]:
-        found, tree = self.classify(vectors, CANDIDATES), self.saved.taxonomy
-        shown = self._with_runners_up(vectors, found, top)
-        verdicts, margins = self.judge(vectors, found), self.interest(vectors)
-        probabilities = verdicts and verdicts.probabilities.of(shown.categories)
-        for k, path in enumerate(paths):
-            names = [self.names[category] for category in shown.categories[k]]
-            answer = Answer(path, names, shown.scores[k].tolist())
-            if margins[k] < 0:
-                answer = Answer(path, [CLUTTER], [-float(margins[k])], is_clutter=True)
-            if verdicts is not None and probabilities is not None:
-                node = tree.root if answer.is_clutter else verdicts.nodes[k]
-                said, kind = answer_and_kind(tree, node)
-                answer = answer._replace(
-                    probabilities=None if answer.is_clutter else probabilities[k].tolist(),
-                    familiarity=float(verdicts.familiarity[k]),
-                    answer=said,
-                    kind=kind,
-                    members=self._members(node),
-                )
-            yield answer
 
-    def _with_runners_up(self, vectors: np.ndarray, found: Candidates, top: int) -> Candidates:
-        """The answer, then the best of all other categories, whether or not a search met them."""
-        if top == 1 or (self._search is None and top <= CANDIDATES):
-            return Candidates(found.categories[:, :top], found.scores[:, :top])
-        scores = self.scores(vectors)
-        keys = scores.copy()
-        keys[np.arange(len(keys)), found.best] = np.inf
-        categories = top_k(keys, top)
-        return Candidates(categories, np.take_along_axis(scores, categories, axis=1))
+def _require_mix(mix: str, saved: SavedModel) -> None:
+    if mix not in MIXES:
+        raise UserError(f"mix is {mix!r}: give one of {', '.join(MIXES)}.")
+    if mix != "equal" and not saved.calibrations:
+        raise UserError(
+            f"The mix {mix} needs probabilities, which this model lacks: train it again, with "
+            "several images in each category."
+        )
+    if mix == "collection" and saved.category_sizes is None:
+        raise UserError(
+            "This model's file does not say how common its categories were: train it again, or "
+            "use the mix batch."
+        )

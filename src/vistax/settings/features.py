@@ -1,16 +1,18 @@
 """The settings that say how an image becomes a vector."""
 
 import contextlib
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from vistax.classify.methods import CLASSIFIERS
 from vistax.classify.training_set import kind_of
+from vistax.encoders.names import TAKE_VIEWS, name_of_hub_model
+from vistax.encoders.views import FRAMINGS, SIDES
 from vistax.errors import UserError
 from vistax.features.choice import read_choice
 from vistax.features.methods import NAMED, PRETRAINED
-from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS
+from vistax.features.options import DEFAULT_FEATURES, OPTIONS, PRECISIONS, ViewSettings
 from vistax.features.own_vectors.scaling import METHODS as SCALINGS
 from vistax.features.own_vectors.scaling import ROWS, WHOLE
 from vistax.match.choice import CHOICES, NOT_OFFERED, chosen_parts
@@ -24,6 +26,7 @@ from vistax.settings.kinds import (
     Several,
     one_of,
 )
+from vistax.slices import keys_of
 
 
 def _option(key: str) -> Any:
@@ -107,6 +110,18 @@ class Features(Section):
     precision: Annotated[str, one_of(PRECISIONS)] = PRECISIONS[0]
     """A pretrained network's arithmetic: `float32`, `bfloat16` or `int8`. `auto` is `int8` for
     `dinov2` on a CPU, and else `bfloat16` where the processor has it."""
+    framing: Annotated[str, one_of(["auto", *FRAMINGS])] = "auto"
+    """What the model's `dinov2` sees: the middle of each picture (`crop`), or all of it (`pad`).
+    With `auto`, here and in the next two, the collection chooses by held-out scores."""
+    orientations: Annotated[Integer, Field(ge=1, le=4)] | Literal["auto"] = "auto"
+    """In how many orientations, a quarter turn apart, it sees each picture: 1 to 4, or `auto`."""
+    picture_side: (
+        Annotated[Integer, Field(ge=SIDES[0], le=SIDES[-1], multiple_of=SIDES.step)]
+        | Literal["auto"]
+    ) = "auto"
+    """The side in pixels of the square that it sees: a multiple of 14 up to 518, or `auto`."""
+    layers: bool = True
+    """Whether the classifier `blend` may use the statistics of `dinov2`'s inner layers."""
     vectors: OptionalText = None
     """Your own vectors, for `features: precomputed`: an `.npy` matrix with a row for each image, or
     an `.npz` with `vectors`, `labels`, and optionally `names` and `split`."""
@@ -124,8 +139,19 @@ class Features(Section):
     ] = []
     """The classifiers that the comparison tries on each feature. Empty: the chosen `classifier`."""
 
+    def pins_views(self) -> bool:
+        return any(getattr(self, key) != "auto" for key in keys_of(ViewSettings))
+
     @staticmethod
     def check_together(settings: Any) -> None:
+        takes_views = (
+            name_of_hub_model(settings.features) in TAKE_VIEWS and not settings.clutter_gate
+        )
+        if settings.pins_views() and not takes_views:
+            raise UserError(
+                "framing, orientations and picture_side are for features=dinov2 with no "
+                "clutter_gate: set them to auto."
+            )
         chosen = [settings.features, *settings.compare]
         if settings.vectors is None and "precomputed" in chosen:
             raise UserError("precomputed needs your vectors: set vectors to an .npy or .npz file.")

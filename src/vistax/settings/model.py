@@ -109,9 +109,10 @@ class Classifiers(Section):
     """Classifiers"""
 
     classifier: Annotated[str, one_of(["auto", *CLASSIFIERS])] = "auto"
-    """`svm` (one SVM for each category), `cosine` (for embeddings, such as `dinov2`'s), `lda` (for
-    large collections), `logistic`, `nearest_mean`, `adaboost` or `tan`. `auto` takes `cosine` for
-    embeddings, unless a setting of the SVM's is changed. Otherwise it takes `svm` up to 20,000
+    """`svm` (one SVM for each category), `cosine` (for embeddings, such as `dinov2`'s), `blend`
+    (`cosine` with two kernels), `lda` (for large collections), `logistic`, `nearest_mean`,
+    `adaboost` or `tan`. Unless a setting of the SVM's is changed, `auto` takes `cosine` for
+    embeddings, and `blend` for their model at `ntrain=all`. Otherwise it takes `svm` up to 20,000
     training images, and then `lda`."""
     svm_c: Positive = 10.0
     """The penalty C of the one-vs-all SVMs."""

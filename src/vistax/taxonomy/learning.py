@@ -14,7 +14,7 @@ from vistax.taxonomy.divisive import grow, symmetric
 from vistax.taxonomy.methods import METHODS, build_tree
 from vistax.taxonomy.naming import named
 from vistax.taxonomy.tree import Tree
-from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS, REESTIMATING, LearningSettings
+from vistax.taxonomy.trial_settings import REESTIMATING, LearningSettings
 
 Streams = Callable[..., np.random.Generator]  # as `TrainingSet.rng`
 
@@ -26,7 +26,10 @@ def learn_taxonomy(
     rng: Streams,
     held_out: HeldOut | None = None,
 ) -> Tree:
-    """The workflow's rules `confusion_trial`, `affinity` and `groups`, one after another."""
+    """The workflow's rules `confusion_trial`, `affinity` and `groups`, one after another.
+
+    `held_out` scores, if there are any, stand in for the trials.
+    """
     affinity = _affinity(training, settings, rng, held_out)
     tree = group_categories(training, method, affinity, rng("groups", method=method), settings)
     return named(tree, affinity)
@@ -59,7 +62,7 @@ def _affinity(
 ) -> sparse.csr_array:
     if settings["affinity"] == "kernel":
         return Evidence(training.images, settings, kernel=training.data).affinity()
-    if held_out and len(training.images.names) > MAX_FOR_TRIALS:
+    if held_out:
         return Evidence(training.images, settings, as_trials(held_out)).affinity()
     trials = [
         run_trial(training, settings["nver"], settings["nskip"], rng("confusion_trial", trial=k))

@@ -10,6 +10,12 @@ REESTIMATING = ("montecarlo", "spectral")  # the methods that heed `reestimate`
 MAX_FOR_TRIALS = 5000
 
 
+def runs_trials(categories: int, classifier: str, ntrain: int | str) -> bool:
+    """Or else the held-out scores stand in. They do for a blend of all images too, whose mistakes
+    are not those that it would make after learning from five."""
+    return categories <= MAX_FOR_TRIALS and (classifier, ntrain) != ("blend", "all")
+
+
 class TrialSettings(TypedDict):
     nver: int
     nskip: int | None

@@ -6,8 +6,6 @@ import numpy as np
 
 from vistax.classify.model import GroupScorer, Model, Scorer
 
-SMALL = 1_000_000  # weights, which are scored in less time than it takes to import Numba
-
 
 def folded(axes: np.ndarray | None, model: Model) -> np.ndarray:
     """(length, classifiers) the weights of a model of coordinates, with its axes folded in."""
@@ -21,6 +19,7 @@ class Dense:
     of a model whose terms are not simply the columns of the codes."""
 
     sparse = False
+    most_without_numba = 1_000_000  # weights, which are scored in less time than its import takes
 
     def encode(self, vectors: np.ndarray) -> np.ndarray:
         return np.require(vectors, np.float32, ["C", "W"])
@@ -40,7 +39,7 @@ class Dense:
 
     def compile_groups(self, model: Model, edges: np.ndarray) -> GroupScorer:
         weights = self.weights(model)
-        if len(edges) == 2 and weights.size <= SMALL:
+        if len(edges) == 2 and weights.size <= self.most_without_numba:
             return Weights(np.ascontiguousarray(weights), model.bias)
         from vistax.classify.scoring.panels import Panels
 

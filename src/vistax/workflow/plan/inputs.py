@@ -2,7 +2,7 @@
 
 from vistax.classify.training_set import kind_of
 from vistax.features.methods import learners_from_labels, members
-from vistax.taxonomy.trial_settings import MAX_FOR_TRIALS, REESTIMATING
+from vistax.taxonomy.trial_settings import REESTIMATING, runs_trials
 from vistax.workflow.plan import limits
 from vistax.workflow.plan.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan.plan import Plan, Wildcards
@@ -95,7 +95,8 @@ def of_members(pattern: str, wildcards: Wildcards) -> list[str]:
 
 
 def in_place_of_trials(plan: Plan, wildcards: Wildcards) -> list[str]:
-    return [f"{FIT.format(**wildcards)}/held_out.npz"] if plan.categories > MAX_FOR_TRIALS else []
+    has_trials = runs_trials(plan.categories, wildcards.classifier, wildcards.ntrain)
+    return [] if has_trials else [f"{FIT.format(**wildcards)}/held_out.npz"]
 
 
 def trials(plan: Plan, wildcards: Wildcards) -> list[str]:

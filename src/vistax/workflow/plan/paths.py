@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vistax.classify.methods import CLASSIFIERS
-from vistax.encoders.names import ENCODER
+from vistax.encoders.names import CHOSEN, ENCODER, TAKE_VIEWS
 from vistax.features.methods import FEATURES
 from vistax.pages.catalogue import FIGURES
 from vistax.taxonomy.methods import METHODS
 
-SINGLE = "|".join([*FEATURES, ENCODER])
+IN_CHOSEN_VIEWS = "|".join(name + CHOSEN for name in TAKE_VIEWS)
+SINGLE = "|".join([IN_CHOSEN_VIEWS, *FEATURES, ENCODER])
 _TERM = f"(?:{SINGLE})(?:@[0-9.e-]+)?"
 COMBINED = rf"{_TERM}(?:\+{_TERM})+"
 WILDCARDS = {
@@ -20,7 +21,7 @@ WILDCARDS = {
     "format": "pdf|png|svg",
     "part": "train|test|all",
     **dict.fromkeys(["shard", "trial", "block", "draw"], "0|[1-9][0-9]*"),
-    **dict.fromkeys(["level", "blocks", "side"], "[1-9][0-9]*"),
+    **dict.fromkeys(["level", "blocks"], "[1-9][0-9]*"),
     # `none` holds no image out but the test part of a given split, and `both` not even that.
     "split": "0|[1-9][0-9]*|none|both",
     "ntrain": "[1-9][0-9]*|all",

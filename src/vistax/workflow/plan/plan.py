@@ -12,10 +12,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from vistax.classify.methods import are_embeddings, pick_classifier
+from vistax.classify.methods import MAX_UNREDUCED, are_embeddings, can_blend, pick_classifier
 from vistax.collection.dataset.splits import TEST_SHARE
 from vistax.collection.inventory import summary
 from vistax.disk import lack_of_room
+from vistax.encoders.names import CHOSEN, TAKE_VIEWS
 from vistax.errors import UserError
 from vistax.features.methods import members, single
 from vistax.features.options import FeatureSettings
@@ -71,13 +72,34 @@ class Plan:
             images = self.training_images(self.ntrain)
             wants_svm = self.settings.asks_for_svm()
             self.classifier = pick_classifier(images, self._are_embeddings() and not wants_svm)
-            self.say(f"The classifier is {self.classifier}, as classifier=auto chose.")
         if self.settings.corrections and not typed.corrections:
             self.say(f"Applying the corrections in {Path(self.settings.corrections).absolute()}.")
         # The first split at the largest ntrain, and the run that the model and taxonomy come from.
         self.main = Run(self.settings.features, self.classifier, self.ntrain, 0)
-        holds_none_out = self.ntrain == "all" and not self.source.has_own_split
-        self.model = self.main.but(split="none") if holds_none_out else self.main
+        self.model = self._model_run()
+        if self.settings.classifier == "auto":
+            chosen = self.model.classifier
+            if chosen != self.classifier and EVENTS not in os.environ:  # `vistax train` runs none
+                chosen += f" for the model and {self.classifier} for the experiments"
+            self.say(f"The classifier is {chosen}, as classifier=auto chose.")
+
+    def _model_run(self) -> Run:
+        """A fixed `ntrain` is the notebook's protocol, and its model is the experiments' own, as is
+        one with a clutter gate. Any other model is the best that the collection can choose."""
+        settings, run, is_whole = self.settings, self.main, self.ntrain == "all"
+        if is_whole and not self.source.has_own_split:
+            run = run.but(split="none")
+        if settings.clutter_gate:
+            return run
+        if run.features in TAKE_VIEWS and (is_whole or settings.pins_views()):
+            run = run.but(features=run.features + CHOSEN)
+        is_free = is_whole and settings.classifier == "auto" and not settings.asks_for_svm()
+        return run.but(classifier="blend") if is_free and self._can_blend() else run
+
+    def _can_blend(self) -> bool:
+        if self.settings.features == "precomputed" and (file := self.source.vector_file):
+            return can_blend(file["parts"], file["length"], self.categories)
+        return self._are_embeddings() and self.categories <= MAX_UNREDUCED
 
     def _are_embeddings(self) -> bool:
         if self.settings.features == "precomputed" and (file := self.source.vector_file):

@@ -6,7 +6,7 @@ Each gives only what the job uses, so that a change reruns exactly what depends 
 import hashlib
 from pathlib import Path
 
-from vistax.classify.methods import CLASSIFIERS
+from vistax.classify.methods import CLASSIFIERS, require_blendable
 from vistax.classify.training_set import kind_of
 from vistax.collection.dataset.splits import FITTED, FITTED_TO_LABELS
 from vistax.collection.sharing import shard_of
@@ -88,6 +88,16 @@ def learner(plan: Plan, wildcards: Wildcards) -> JobSettings:
     entry = CLASSIFIERS[wildcards.classifier]
     chosen = {"classifier": wildcards.classifier, "modules": [entry.learner]}
     return chosen | plan.values("seed", entry.settings) | fitted(plan, wildcards)
+
+
+def folds(plan: Plan, wildcards: Wildcards) -> JobSettings:
+    return {"has_groups": plan.settings.group_column is not None}
+
+
+def blending(plan: Plan, wildcards: Wildcards) -> JobSettings:
+    found = plan.uses(wildcards, learner, match_parts, folds)
+    require_blendable(found["match"], bool(learners_from_labels(wildcards.features)))
+    return found
 
 
 def fitted(plan: Plan, wildcards: Wildcards) -> JobSettings:

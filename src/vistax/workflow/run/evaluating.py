@@ -5,6 +5,7 @@ from collections.abc import Callable
 from vistax.arrays import Rows
 from vistax.collection.dataset.labelled import Dataset
 from vistax.evaluation.accuracy import Evaluation
+from vistax.features.viewing import Viewing
 from vistax.model.file import SavedModel
 from vistax.search.predictor import Predictor
 from vistax.workflow.run import fitted, loading
@@ -17,13 +18,16 @@ def evaluator(
     """The images that the model is judged on, their vectors, and the judging of any setting."""
     images = loading.training_images(job)
     if "test" in job.input:
-        test = images.read_test(job.input.test)
-        vectors = loading.vectors(job, test)
-        by_side = {
-            size.side: fitted.small_vectors(job, size.side, test.paths) for size in saved.sizes
-        }
-        return test, vectors, lambda model: Evaluation.on_test_images(model, test, vectors, by_side)
-    searches, by_flat = fitted.searches(job, len(images.names))[0], fitted.held_out(job)
+        test, (*early, last) = images.read_test(job.input.test), saved.stages
+        stored = fitted.early_vectors(job, Viewing.within(saved.vocabulary), test.paths)
+        by_views = {stage.views: stored(stage.views) for stage in early}
+        by_views[last.views] = loading.vectors(job, test)
+
+        def on_test_images(model: Predictor) -> Evaluation:
+            return Evaluation.on_test_images(model, test, lambda views, k: by_views[views][k])
+
+        return test, by_views[last.views], on_test_images
+    searches, by_flat = fitted.searches(job, len(images.names))[0], fitted.cross_validation(job)
     vectors, trees = loading.vectors(job, images), fitted.fold_trees(job, saved.taxonomy)
 
     def by_cross_validation(model: Predictor) -> Evaluation:

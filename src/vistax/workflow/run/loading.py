@@ -6,10 +6,11 @@ import numpy as np
 
 from vistax.arrays import RowFiles, Rows, map_rows, read_archive
 from vistax.classify.model import Engine, Model
-from vistax.classify.training_set import OnBasis, TrainingSet, kind_of, make_engine
+from vistax.classify.training_set import OnBasis, OnLandmarks, TrainingSet, kind_of, make_engine
 from vistax.collection.dataset.labelled import Dataset
 from vistax.collection.dataset.splits import FITTED_TO_LABELS
 from vistax.features.storage.vector_shards import ShardedVectors
+from vistax.tables import read_table
 from vistax.workflow.run.job import Job
 
 
@@ -28,7 +29,7 @@ def training(job: Job) -> TrainingSet:
     if job.settings["fitted"] == FITTED_TO_LABELS:
         images = images.with_role(FITTED_TO_LABELS)
     kind = kind_of(job.settings["classifier"])
-    data = RowFiles(job.input.data) if kind is OnBasis else map_rows(job.input.data)
+    data = RowFiles(job.input.data) if kind in (OnBasis, OnLandmarks) else map_rows(job.input.data)
     return kind(images, data, map_rows(job.input.scoring), job.settings, job.threads, split(job))
 
 
@@ -36,6 +37,13 @@ def vectors(job: Job, images: Dataset) -> Rows:
     """From `inputs.training_vectors` or `inputs.test_vectors`. They are read as they are used."""
     files = job.input.vectors
     return RowFiles(*files) if files[0].endswith(".npy") else ShardedVectors(files, images.paths)
+
+
+def digests(job: Job, images: Dataset) -> list[str]:
+    """Of the images' files, from the `screened` tables."""
+    rows = (row for table in job.input.screened for row in read_table(table))
+    by_path = {row["path"]: row["digest"] for row in rows}
+    return [by_path[path] for path in images.paths]
 
 
 def test_images(job: Job) -> Dataset:

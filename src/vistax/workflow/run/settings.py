@@ -56,5 +56,4 @@ class StageSettings(
     listing: str  # the file that lists a shard's images
     method: str
     relation: str
-    side: int  # of the pictures that a network sees
     title: str

@@ -10,7 +10,7 @@ from vistax.workflow.plan.resources import NEEDS, JobSize, Need
 
 def audited_run(plan: Plan) -> Run:
     """The fit to every image. It is the model's own, where that holds no image out."""
-    run = plan.main.but(ntrain="all", split="both" if plan.source.has_own_split else "none")
+    run = plan.model.but(ntrain="all", split="both" if plan.source.has_own_split else "none")
     if run == plan.model:
         return run
     # A classifier that suits `ntrain` images of each category may not manage them all.

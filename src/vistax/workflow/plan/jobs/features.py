@@ -4,11 +4,11 @@ from pathlib import Path
 
 from vistax.classify.methods import CLASSIFIERS
 from vistax.encoders.hub import model_files, require_extra
-from vistax.encoders.names import hub_name
+from vistax.encoders.names import CHOSEN, hub_name
 from vistax.errors import UserError
 from vistax.features.methods import single
+from vistax.features.options import ViewSettings
 from vistax.match.methods import MATCHES
-from vistax.model.sizes import FULL_SIDE
 from vistax.workflow.plan import inputs, uses
 from vistax.workflow.plan.file_changes import digest_of_files
 from vistax.workflow.plan.paths import RUN
@@ -17,12 +17,25 @@ from vistax.workflow.plan.resources import NEEDS, ROW_BYTES, JobSize, Need
 
 NETWORK_BYTES = 1e9, 4e9  # with torch itself: the default encoder, and room for a large one
 NETWORK_SECONDS = 0.25, 4.0  # per image, likewise
+MOST_PASSES = 2  # at the usual size, which the views that a collection chooses usually take
 SLOWER = {"lab_spm": 3, "lda_sift": 6}  # to describe than spm
 
 
 def encoder_file(plan: Plan, wildcards: Wildcards) -> list[str]:
-    pretrained = single(wildcards.features).pretrained
-    return [f"resources/encoders/{wildcards.features}.json"] if pretrained else []
+    name = wildcards.features.removesuffix(CHOSEN)
+    return [f"resources/encoders/{name}.json"] if single(name).pretrained else []
+
+
+def views_files(plan: Plan, wildcards: Wildcards) -> list[str]:
+    """The choice, and the descriptions of the sample that it was made on."""
+    names = ("views.json", "sample.npz") if wildcards.features.endswith(CHOSEN) else ()
+    return [f"results/descriptors/{wildcards.features}/{name}" for name in names]
+
+
+def choosing_views(plan: Plan, wildcards: Wildcards) -> JobSettings:
+    layers = plan.settings.layers and plan.model.classifier == "blend"
+    found = plan.uses(wildcards, ViewSettings, "precision", "seed", uses.folds)
+    return found | {"layers": layers, "modules": [CLASSIFIERS["blend"].learner]}
 
 
 def scale_file(plan: Plan, wildcards: Wildcards) -> list[str]:
@@ -59,7 +72,7 @@ def encoder(plan: Plan, wildcards: Wildcards) -> JobSettings:
 
 def scaling_judges(plan: Plan, wildcards: Wildcards) -> JobSettings:
     """The code of the classifiers whose held-out scores choose a scaling."""
-    learners = [CLASSIFIERS[name].learner for name in ("svm", "cosine")]
+    learners = [CLASSIFIERS[name].learner for name in ("svm", "blend")]
     return {"modules": learners + [MATCHES[name].function for name in ("linear", "intersection")]}
 
 
@@ -75,7 +88,7 @@ def own_file(s: JobSize) -> Need:
 
 
 def network(s: JobSize, features: str, images: int) -> Need:
-    other = features != "dinov2"
+    other = features.removesuffix(CHOSEN) != "dinov2"
     return Need(NETWORK_BYTES[other], NETWORK_SECONDS[other] * images, True)
 
 
@@ -91,8 +104,19 @@ def describing(s: JobSize) -> Need:
     if not single(s.wildcards.features).pretrained:
         return reading._replace(seconds=reading.seconds * SLOWER.get(s.wildcards.features, 1))
     more = network(s, s.wildcards.features, s.plan.source.shard_sizes[int(s.wildcards.shard)])
-    area = (int(getattr(s.wildcards, "side", FULL_SIDE)) / FULL_SIDE) ** 2
-    return Need(reading.bytes + more.bytes, reading.seconds + area * more.seconds, True)
+    passes = MOST_PASSES if s.wildcards.features.endswith(CHOSEN) else 1
+    return Need(reading.bytes + more.bytes, reading.seconds + passes * more.seconds, True)
+
+
+def describing_early(s: JobSize) -> Need:
+    whole = describing(s)
+    return whole._replace(seconds=whole.seconds * (0.3 if s.features.endswith(CHOSEN) else 0.6))
+
+
+def trying_views(s: JobSize) -> Need:
+    """Five passes at most, over a sample of bounded size."""
+    need = network(s, s.features, min(s.train, max(200, min(600, s.train // 4))))
+    return Need(need.bytes + 2 * s.list_bytes, 10 + 4 * need.seconds, True)
 
 
 def learning(s: JobSize) -> Need:

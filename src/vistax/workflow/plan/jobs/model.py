@@ -1,10 +1,15 @@
 """The inputs, settings and needs of the rules for the search and the saved model."""
 
+from collections.abc import Callable
+
+from vistax.classify.blend.recipe import MAX_EXACT
+from vistax.encoders.names import TAKE_VIEWS
 from vistax.features.methods import FEATURES, members, single
 from vistax.indexes.limits import MANY, MIN_AFTER_NETWORK, MIN_CATEGORIES
-from vistax.model.sizes import MIN_IMAGES, SIDES
+from vistax.model.stage import MIN_IMAGES
 from vistax.taxonomy.methods import METHODS
 from vistax.workflow.plan import inputs, uses
+from vistax.workflow.plan.jobs import features
 from vistax.workflow.plan.paths import FIT, RUN, TEST, TRAIN, TREE
 from vistax.workflow.plan.plan import JobSettings, Plan, Wildcards
 from vistax.workflow.plan.resources import NEEDS, JobSize, Need
@@ -15,32 +20,37 @@ def cascades(plan: Plan, wildcards: Wildcards) -> list[str]:
     return plan.runs(pattern) if plan.categories <= MANY else []
 
 
-def _may_search(plan: Plan) -> bool:
+def _may_search(plan: Plan, classifier: str) -> bool:
+    """A blend's time goes into its kernels, which no search can spare."""
     after_network = any(single(name).pretrained for name in members(plan.settings.features))
-    return plan.categories >= (MIN_AFTER_NETWORK if after_network else MIN_CATEGORIES)
+    enough = MIN_AFTER_NETWORK if after_network else MIN_CATEGORIES
+    return plan.categories >= enough and classifier != "blend"
 
 
-def _has_sizes(plan: Plan) -> bool:
+def _has_early_stages(plan: Plan) -> bool:
     """The clutter detector needs every image at full size."""
     settings, images = plan.settings, plan.training_images(plan.ntrain)
-    is_wanted = settings.features == "dinov2" and settings.keep < 1 and not settings.clutter_gate
-    return is_wanted and images >= MIN_IMAGES and not _may_search(plan)
+    is_wanted = settings.features in TAKE_VIEWS and settings.keep < 1 and not settings.clutter_gate
+    return is_wanted and images >= MIN_IMAGES and not _may_search(plan, plan.model.classifier)
 
 
-def small_descriptors(plan: Plan, wildcards: Wildcards) -> list[str]:
-    return inputs.descriptors(plan, [f"dinov2/side{side}" for side in SIDES])
+def described(plan: Plan, wildcards: Wildcards) -> inputs.Named:
+    """The network's outputs in the last stage's views, and in the further ones of early stages."""
+    folders = {"described": wildcards.features, "early": f"{wildcards.features}/early"}
+    return {key: inputs.descriptors(plan, [folder]) for key, folder in folders.items()}
 
 
-def side(plan: Plan, wildcards: Wildcards) -> JobSettings:
-    return {"side": int(wildcards.side)}
+def early(plan: Plan, wildcards: Wildcards) -> JobSettings:
+    return {"early": True}
 
 
 def keep(plan: Plan, wildcards: Wildcards) -> JobSettings:
-    return {"keep": plan.settings.keep if _may_search(plan) else 1}
+    return {"keep": plan.settings.keep if _may_search(plan, wildcards.classifier) else 1}
 
 
 def _held_out(plan: Plan) -> inputs.Named:
-    faster = "sizes" if _has_sizes(plan) else "search" if _may_search(plan) else None
+    faster = "search" if _may_search(plan, plan.model.classifier) else None
+    faster = "early_stages" if _has_early_stages(plan) else faster
     return {
         "vectors": inputs.training_vectors(plan, plan.model),
         "held_out": plan.model.path(f"{FIT}/held_out.npz"),
@@ -53,6 +63,8 @@ def steps(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     run = plan.model.but(method=plan.settings.model_tree())
     files: inputs.Named = {
         "vocabulary": run.path(f"{RUN}/vocabulary.npz"),
+        "screened": plan.shards("results/screened/shard{shard}.tsv"),
+        "views": features.views_files(plan, run),
         "flat": run.path(f"{FIT}/flat.npz"),
         "affinity": run.path(f"{FIT}/affinity.npz"),
         "tree": run.path(f"{TREE}/groups.nwk"),
@@ -66,12 +78,9 @@ def evidence(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     run = plan.model
     if run.split == "none":
         return {"train": run.path(TRAIN)} | _held_out(plan)
-    return {
-        "train": run.path(TRAIN),
-        "test": run.path(TEST),
-        "vectors": inputs.test_vectors(plan, run),
-        "small": small_descriptors(plan, run) if _has_sizes(plan) else [],
-    }
+    files: inputs.Named = {"train": run.path(TRAIN), "test": run.path(TEST)}
+    early = described(plan, run) if _has_early_stages(plan) else {"described": [], "early": []}
+    return files | early | {"vectors": inputs.test_vectors(plan, run)}
 
 
 def model(plan: Plan, wildcards: Wildcards) -> JobSettings:
@@ -94,15 +103,41 @@ def fold_trees(plan: Plan, wildcards: Wildcards) -> JobSettings:
     return found | {"method": method, "modules": [*found["modules"], METHODS["upgma"].module]}
 
 
+def of_model(formula: Callable[[JobSize], Need]) -> Callable[[JobSize], Need]:
+    """For a rule that has no wildcards, and works on the model's run."""
+    return lambda s: formula(JobSize(s.plan, vars(s.plan.model)))
+
+
+def blending(s: JobSize) -> Need:
+    """Some matrices of landmarks by landmarks, and each image's scores for a few categories."""
+    landmarks = min(s.train, MAX_EXACT)
+    held = 48 * landmarks**2 + 12 * landmarks * (s.length + 2 * s.categories) + 2500 * s.train
+    beyond = (s.train > MAX_EXACT) * (60 + 4e-3 * min(s.train, 60_000) + 1e-3 * s.train)
+    return Need(
+        s.list_bytes + 3e8 + held, 2 + 4e-7 * landmarks**2 + 1e-8 * s.categories**3 + beyond
+    )
+
+
+def assembling(s: JobSize) -> Need:
+    """A blend's landmarks and weights are held for each of up to three stages."""
+    need, landmarks = (
+        NEEDS["scoring"](s),
+        min(s.train, MAX_EXACT) * (s.classifier.reads == "landmarks"),
+    )
+    return need._replace(bytes=need.bytes + 3 * landmarks * (8 * s.length + 16 * s.categories))
+
+
 def cross_validating(s: JobSize) -> Need:
+    if s.classifier.reads == "landmarks":
+        return blending(s)
     fitting = NEEDS["fitting"](s)
     scoring = (1e-11 if s.is_reduced else 1e-10) * s.train * s.width * s.categories
-    return Need(fitting.bytes + 1000 * s.train, 5 * fitting.seconds + scoring, fitting.parallel)
+    return Need(fitting.bytes + 1000 * s.train, 10 * fitting.seconds + scoring, fitting.parallel)
 
 
-def sizing(s: JobSize) -> Need:
+def staging(s: JobSize) -> Need:
     each = cross_validating(s)
-    return Need(each.bytes + 4e8 + 8000 * s.train, 5 + len(SIDES) * 1.2 * each.seconds)
+    return Need(each.bytes + 8e8 + 8000 * s.train, 5 + 2.4 * each.seconds)
 
 
 def tuning(s: JobSize) -> Need:
@@ -114,6 +149,6 @@ def tuning(s: JobSize) -> Need:
 
 
 def timing(s: JobSize) -> Need:
-    scoring = NEEDS["scoring"](s)
+    scoring = assembling(s)
     passes = 5 if s.is_reduced else 100
     return Need(scoring.bytes + 3 * s.table_bytes + 300 * s.train, 60 + passes * scoring.seconds)

@@ -1,4 +1,4 @@
-"""Answers from small pictures. The network is a tiny one with random weights, or simulated."""
+"""Answers from early stages. The network is a tiny one with random weights, or simulated."""
 
 import os
 from functools import cache
@@ -11,15 +11,17 @@ from planted import tree_of
 from test_dinov2 import blotches, cached  # noqa: F401
 from workflows import result, snakemake
 
-from vistax.classify.held_out import held_out_scores
+from vistax.classify.folds import Folds
 from vistax.classify.training_set import kind_of
 from vistax.collection.dataset.labelled import Dataset
+from vistax.encoders.views import View
 from vistax.evaluation.accuracy import Evaluation
 from vistax.indexes.options import SearchOptions
 from vistax.model.assembly import Fitted
+from vistax.model.early_stages import fit_early_stages
 from vistax.model.file import read_model, write_model
 from vistax.model.fold_trees import FoldTrees
-from vistax.model.size_tuning import tune_sizes
+from vistax.model.validated import fit_and_validate
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
 
@@ -29,7 +31,7 @@ def dataset(labels):
 
 
 @cache
-def simulated(noise_of_small):
+def simulated(noise_of_small, classifier="cosine"):
     """Each image has its own difficulty, and a smaller picture adds noise to its vector."""
     rng = np.random.default_rng(0)
     means = rng.normal(size=(40, 64))
@@ -46,33 +48,44 @@ def simulated(noise_of_small):
 
     labels, truth = np.repeat(np.arange(40), 30), np.repeat(np.arange(40), 100)
     seen, test = draw(labels), draw(truth)
-    settings = Settings(trials=1).model_dump() | {"classifier": "cosine", "features": "precomputed"}
+    settings = Settings(trials=1).model_dump() | {
+        "classifier": classifier,
+        "features": "precomputed",
+    }
     settings |= {"match": [("linear", None)], "keep": 0.98}
     full = seen.pop(None)
-    training = kind_of("cosine").from_vectors(dataset(labels), full, settings, rng)
-    empty = {side: -rows[:2] for side, rows in seen.items()}
-    held_out, tree = held_out_scores(training), tree_of(means, training.images.names)
-    sizes, searches = tune_sizes(training, held_out, seen, empty, 0.98)
+    training = kind_of(classifier).from_vectors(dataset(labels), full, settings, rng)
+    training, flat, held_out = fit_and_validate(training, Folds.of(training))
+
+    def vectors_of(views):
+        return seen[views[0].side], -seen[views[0].side][:2]
+
+    early, searches = fit_early_stages(training, held_out, (View(),), vectors_of, 0.98)
+    tree = tree_of(means, training.images.names)
     trees = FoldTrees(np.zeros(len(labels), int), [tree])
-    fitted = Fitted(
-        training, full, training.fit(training.rng("flat")), held_out, searches, tree, trees
+    saved = Fitted(training, full, flat, held_out, searches, tree, trees, early).saved(
+        settings, {}, {}
     )
-    saved = fitted.saved(settings, {}, {})._replace(sizes=sizes)
     return SimpleNamespace(saved=saved, images=dataset(truth), test=test)
 
 
-def evaluated(case, keep=None, saved=None):
-    model = Predictor(saved or case.saved, keep)
-    return Evaluation.on_test_images(model, case.images, case.test[None], case.test)
+def evaluated(case, keep=None, saved=None, asked=None):
+    def vectors_of(views, rows):
+        if asked is not None and not views:
+            asked.extend(rows)
+        return case.test[views[0].side if views else None][rows]
+
+    return Evaluation.on_test_images(Predictor(saved or case.saved, keep), case.images, vectors_of)
 
 
 def share_at_full_size(case, keep=None):
-    stages = Predictor(case.saved, keep).route(np.arange(4000), lambda s, k: case.test[s][k])
-    return sum(len(own) for stage, own, _ in stages if stage.saved.flat is case.saved.flat) / 4000
+    evaluated(case, keep, asked=(asked := []))
+    return len(asked) / 4000
 
 
-def test_keep_and_the_promise_hold_on_new_images():
-    case = simulated(1)
+@pytest.mark.parametrize("classifier", ["cosine", "blend"])
+def test_keep_and_the_promise_hold_on_new_images(classifier):
+    case = simulated(1, classifier)
     full, quick = (evaluated(case, keep).accuracy()["accuracy"] for keep in (1, 0.98))
     assert 0.6 < full < 0.97 and quick >= 0.98 * full
     assert share_at_full_size(case) < 0.4 and share_at_full_size(case, 1) == 1
@@ -88,11 +101,11 @@ def test_probabilities_stay_calibrated():
     assert np.abs(errors).sum() / len(rows) < 0.04
 
 
-def test_sizes_that_say_nothing_answer_nothing():
+def test_stages_that_say_nothing_answer_nothing():
     assert share_at_full_size(simulated(60)) > 0.97
 
 
-def test_the_file_keeps_the_sizes(tmp_path):
+def test_the_file_keeps_the_stages(tmp_path):
     case = simulated(1)
     write_model(case.saved, tmp_path / "model.vistax")
     reopened = evaluated(case, saved=read_model(tmp_path / "model.vistax"))

@@ -1,0 +1,32 @@
+"""A classifier of all the training images, with their scores while they were held out."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from vistax.classify.folds import Folds
+from vistax.classify.held_out import CrossValidation, cross_validate
+from vistax.classify.model import Model
+from vistax.classify.training_set import OnLandmarks, TrainingSet
+from vistax.collection.dataset.labelled import Dataset
+
+
+class Validated(NamedTuple):
+    training: TrainingSet  # a blend's is tuned
+    flat: Model
+    held_out: CrossValidation
+
+
+def untuned(
+    kind: type[TrainingSet], images: Dataset, vectors: Any, settings: Any, split: int = 0
+) -> TrainingSet:
+    """A training set from its vectors, with the random draws that the workflow makes."""
+    rng = images.rng(settings["seed"], "basis", split)
+    return replace(kind.from_vectors(images, vectors, settings, rng), split=split)
+
+
+def fit_and_validate(training: TrainingSet, folds: Folds) -> Validated:
+    if isinstance(training, OnLandmarks):
+        from vistax.classify.blend_tuning import tune_blend
+
+        return Validated(*tune_blend(training, folds))
+    return Validated(training, training.fit(training.rng("flat")), cross_validate(training, folds))
