@@ -12,8 +12,10 @@ import numpy as np
 from harness import timed, vistax
 from uneven import long_tail
 
+from vistax.classify.flat import Candidates
 from vistax.features.embedding import as_recorded
 from vistax.features.network import Batch
+from vistax.machine import cores
 from vistax.search.predictor import Chunk, Predictor
 from vistax.search.stages import Findings
 
@@ -79,14 +81,14 @@ def model_of(case, **options):
     return Predictor.load(case.directory / "results/model.vistax", **options)
 
 
-def through_stages(model, paths):
+def through_stages(model, paths, threads=1):
     """What the model finds, and its CPU seconds from the files to that. Then, untimed, the rest of
     the images go on to the last stage too, whose vectors come third."""
     settings = as_recorded(model.saved.settings, model.saved.vocabulary)
     list(model.predict(paths[:1]))  # loads the network
     seconds, found, vectors = 0, [], []
     for first in range(0, len(paths), AT_ONCE):
-        decoding, batch = timed(Batch, paths[first : first + AT_ONCE], settings, 1)
+        decoding, batch = timed(Batch, paths[first : first + AT_ONCE], settings, threads)
         finding, own = timed(model.find, batch.readable, batch.vectors)
         seconds, found = seconds + decoding + finding, [*found, own]
         vectors.append(batch.vectors(model.last_stage.stage.views, batch.readable))
@@ -133,3 +135,18 @@ def tested(case):
         return figures | {"seconds_an_image": (seconds + judging) / len(case.test)}
 
     return kept(case.directory / "tested.json", measure)
+
+
+def pool_of(bench, case):
+    """For a set with a folder `pool/`: its paths, their labels, what the model finds for them by
+    default, and their vectors in its last stage. Writes `pool.npz`, a file of those vectors."""
+    file, paths = case.directory / "pool.npz", pictures(bench.images(case.name) / "pool")
+    if not file.exists():
+        found, _, vectors = through_stages(model_of(case), paths, cores())
+        arrays = found.candidates._asdict() | {"is_inside": found.is_inside}
+        np.savez(case.directory / "pool_findings.npz", **arrays)
+        np.savez(file, vectors=vectors, names=paths, labels=labels_of(paths))
+    arrays = np.load(case.directory / "pool_findings.npz")
+    candidates = Candidates(arrays["categories"], arrays["scores"])
+    found = Findings(candidates, candidates, arrays["is_inside"], np.zeros(len(paths)))
+    return paths, labels_of(paths), found, np.load(file)["vectors"]
