@@ -5,12 +5,11 @@ import os
 import numpy as np
 from harness import print_table, snakemake, started, timed
 from PIL import Image
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from uneven import long_tail
 
 from vistax.arrays import read_archive
-from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.classify.held_out import CrossValidation
 from vistax.collection.dataset.labelled import Dataset
 from vistax.features.extract import extract
 from vistax.machine import cores
@@ -94,28 +93,19 @@ def in_turns(model, full, paths):
 def other_trees(full, run, images, test, truth):
     """The same scores, with the promise set in a random tree, and in one with no groups."""
     count, training = len(images.names), np.load(run / "vectors/train.npy")
-    held_out = HeldOut.from_arrays(read_archive(next(run.glob("*/held_out.npz"))))
+    held_out = CrossValidation.from_arrays(read_archive(next(run.glob("*/held_out.npz"))))
     affinity, rng = np.zeros((count, count)), np.random.default_rng(0)
+    is_inside, found = full.last_stage.find(training).is_inside, full.last_stage.find(test)
     trees = {
         "a random tree": build_tree("random", affinity, images.names, rng, {"branches": 2}),
         "only abstaining": Tree(images.names, (*[()] * count, tuple(range(count)))),
     }
     for name, tree in trees.items():
         everywhere = FoldTrees(np.zeros(len(training), int), [tree])
-        calibration = Calibration.fit(
-            held_out, full.holds(training, images.labels), everywhere, images.sizes
-        )
-        found = full.classify(test, CANDIDATES)
-        nodes = calibration.judge(found, full.holds(test, found.best), tree, full.confidence).nodes
+        calibration = Calibration.fit(held_out, is_inside, everywhere, images.sizes)
+        nodes = calibration.judge(found.candidates, found.is_inside, tree, full.confidence).nodes
         figures = contains(tree, nodes, truth).mean(), information(tree.sizes[nodes], count)
         yield [name, *(f"{each:.3f}" for each in figures)]
-
-
-def logistic_peers(training, labels, test, truth):
-    for penalty in (1, 100):
-        for weights in (None, "balanced"):
-            peer = LogisticRegression(C=penalty, class_weight=weights, max_iter=1000)
-            yield [penalty, weights or "", f"{peer.fit(training, labels).score(test, truth):.3f}"]
 
 
 def report(bench, name):
@@ -138,13 +128,10 @@ def report(bench, name):
         ["", "the default", "`--keep 1`"],
         [[key, *(f"{column[key]:.3f}" for column in columns)] for key in columns[0]],
     )
-    run, truth = work / f"results/runs/{features}/splitnone/ntrainall", case.truth
+    run, truth = next(work.glob("results/runs/*/splitnone/ntrainall")), case.truth
     test, truth = vectors[: len(truth)], np.searchsorted(images.names, truth)
     rows = other_trees(full, run, images, test, truth)
     print_table("With `--keep 1`, in other trees.", ["", "not wrong", "information"], rows)
-    if features == "dinov2":
-        rows = logistic_peers(np.load(run / "vectors/train.npy"), images.labels, test, truth)
-        print_table("LogisticRegression on the same vectors.", ["C", "weights", "accuracy"], rows)
 
 
 if __name__ == "__main__":
