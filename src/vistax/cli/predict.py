@@ -74,7 +74,7 @@ def _answers(predictor: "Predictor", args: argparse.Namespace) -> Iterator["Answ
     from vistax.machine import cores
     from vistax.progress import tracked
 
-    if predictor.saved.settings["features"] == "precomputed":
+    if not predictor.saved.takes_pictures:
         return chain.from_iterable(predictor.predict_vectors(p, args.top) for p in args.paths)
     paths = pictures_in(args.paths)
     answers = predict(predictor, paths, args.top, args.threads or cores())

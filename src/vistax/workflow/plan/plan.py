@@ -19,7 +19,7 @@ from vistax.disk import lack_of_room
 from vistax.encoders.names import CHOSEN, TAKE_VIEWS
 from vistax.errors import UserError
 from vistax.features.methods import members, single
-from vistax.features.options import FeatureSettings
+from vistax.features.options import FeatureSettings, VectorSource
 from vistax.progress import EVENTS
 from vistax.settings.check import check_settings
 from vistax.slices import keys_of
@@ -27,7 +27,7 @@ from vistax.tables import read_table
 from vistax.workflow.plan.code import code_digest
 from vistax.workflow.plan.notes import saved
 from vistax.workflow.plan.paths import Run
-from vistax.workflow.plan.source import find_source
+from vistax.workflow.plan.source import find_source, source_without_labels
 from vistax.workflow.run.provenance import Task
 
 Wildcards = Any
@@ -51,9 +51,17 @@ def one_line_errors() -> Iterator[None]:
 
 
 class Plan:
-    def __init__(self, config: Mapping[str, Any], typed_in: str, first_process: bool) -> None:
-        typed = check_settings(config)
-        self.source = find_source(typed, typed_in, first_process)
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        typed_in: str,
+        first_process: bool,
+        refusal: UserError | None = None,
+    ) -> None:
+        """With a `refusal` of the collection, only the rules that need no labels can be used."""
+        typed, self._refusal = check_settings(config), refusal
+        find = source_without_labels if refusal else find_source
+        self.source = find(typed, typed_in, first_process)
         self.collection, self.user_files = self.source.path, self.source.user_files()
         # From here on, a feature goes by the name of its folder, and a file by where it was found.
         names = self.source.features
@@ -61,7 +69,7 @@ class Plan:
         found = {"features": names[typed.features], "compare": compare, **self.source.files}
         self.settings = typed.model_copy(update=found | {"shards": len(self.source.digests)})
         self.categories = len(self.source.category_sizes)
-        self._first_process = first_process
+        self._first_process = first_process and not refusal
         self._said: set[str] = set()
         self._values: JobSettings = self.settings.model_dump() | {
             "vector_file": self.source.vector_file
@@ -96,13 +104,17 @@ class Plan:
         is_free = is_whole and settings.classifier == "auto" and not settings.asks_for_svm()
         return run.but(classifier="blend") if is_free and self._can_blend() else run
 
+    def own_vectors(self, features: str) -> VectorSource | None:
+        """The user's file, if these features are read from it and not from the pictures."""
+        return self.source.vector_file if features == "precomputed" else None
+
     def _can_blend(self) -> bool:
-        if self.settings.features == "precomputed" and (file := self.source.vector_file):
+        if file := self.own_vectors(self.settings.features):
             return can_blend(file["parts"], file["length"], self.categories)
         return self._are_embeddings() and self.categories <= MAX_UNREDUCED
 
     def _are_embeddings(self) -> bool:
-        if self.settings.features == "precomputed" and (file := self.source.vector_file):
+        if file := self.own_vectors(self.settings.features):
             return are_embeddings(file["parts"], file["length"])
         return all(single(name).pretrained for name in members(self.settings.features))
 
@@ -166,6 +178,8 @@ class Plan:
 
         @one_line_errors()
         def files(wildcards: Wildcards) -> Any:
+            if self._refusal:  # every rule that needs labels descends from such an input
+                raise self._refusal
             return function(self, wildcards)
 
         return files

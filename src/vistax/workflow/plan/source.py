@@ -88,6 +88,14 @@ def find_source(settings: Settings, typed_in: str, first_process: bool) -> Sourc
         gc.enable()
 
 
+def source_without_labels(settings: Settings, typed_in: str, first_process: bool) -> Source:
+    """Only where the images lie. No rule that reads `features` will run, so none is looked up."""
+    typed = str(settings.images)
+    path = found_once(f"place of {typed}", first_process, lambda: _locate_images(typed, typed_in))
+    features = dict.fromkeys([settings.features, *settings.compare], Settings().features)
+    return Source(path, "", False, [""], [0], [0], [], [], features=features)
+
+
 def _find(settings: Settings, typed_in: str) -> Source:
     table = settings.corrections and existing_path("corrections", settings.corrections, typed_in)
     is_demo = not (settings.images or settings.vectors or settings.download)
@@ -140,7 +148,7 @@ def selection_of(settings: Settings) -> Selection:
 def _image_source(settings: Settings, typed_in: str, corrections: Corrections) -> Source:
     selection = replace(selection_of(settings), exclude=tuple(corrections.unread(settings.exclude)))
     if settings.images is not None:
-        path = locate_images(settings.images, typed_in)
+        path = _locate_images(settings.images, typed_in)
         found = survey(path, selection, settings.shards, corrections.targets())
         shards = shard_digests(found), found.shard_sizes, found.shard_bytes
         source = _given_source(path, root_of(path), found.selected, shards, settings, corrections)
@@ -241,7 +249,7 @@ def _place(key: str, path: str, typed_in: str) -> str:
     return str(here if here.exists() else there)
 
 
-def locate_images(typed: str, typed_in: str) -> str:
+def _locate_images(typed: str, typed_in: str) -> str:
     images = existing_path("images", typed, typed_in)
     if Path.cwd().resolve().is_relative_to(Path(images).resolve()):
         raise UserError(

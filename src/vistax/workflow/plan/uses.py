@@ -3,12 +3,10 @@
 Each gives only what the job uses, so that a change reruns exactly what depends on it.
 """
 
-import hashlib
-from pathlib import Path
-
 from vistax.classify.methods import CLASSIFIERS, require_blendable
 from vistax.classify.training_set import kind_of
 from vistax.collection.dataset.splits import FITTED, FITTED_TO_LABELS
+from vistax.collection.files import content_digest
 from vistax.collection.sharing import shard_of
 from vistax.collection.survey import ReadingSettings
 from vistax.errors import UserError
@@ -63,8 +61,8 @@ def own_parts(plan: Plan, features: str) -> Parts:
     feature = FEATURES[features]
     if isinstance(feature, Combination):
         return parts_of(feature, plan.feature_settings)
-    if features == "precomputed" and plan.source.vector_file:
-        return [(name, end) for name, end in plan.source.vector_file["parts"]]
+    if file := plan.own_vectors(features):
+        return [(name, end) for name, end in file["parts"]]
     return [(feature.match, None)]
 
 
@@ -149,7 +147,7 @@ def method(plan: Plan, wildcards: Wildcards) -> JobSettings:
     entry = METHODS[wildcards.method]
     found = plan.values("seed", *entry.settings) | {"modules": [entry.module]}
     if wildcards.method == "given":
-        found["given_digest"] = file_digest(plan.source.files["given_tree"])
+        found["given_digest"] = content_digest(plan.source.files["given_tree"])
     return found
 
 
@@ -163,8 +161,3 @@ def grouping(plan: Plan, wildcards: Wildcards) -> JobSettings:
 def figure(plan: Plan, wildcards: Wildcards) -> JobSettings:
     draw = FIGURES[wildcards.figure]
     return {"title": plan.source.title, "draw": draw, "modules": [draw]}
-
-
-def file_digest(path: str) -> str:
-    """A user's file is followed by its content: its name and date may be anything."""
-    return hashlib.blake2b(Path(path).read_bytes(), digest_size=8).hexdigest()

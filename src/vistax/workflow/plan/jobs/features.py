@@ -41,7 +41,7 @@ def choosing_views(plan: Plan, wildcards: Wildcards) -> JobSettings:
 def scale_file(plan: Plan, wildcards: Wildcards) -> list[str]:
     """An archive that is yet to be downloaded may hold deep pictures too."""
     may_be_deep = plan.source.has_deep_pictures or plan.settings.download is not None
-    is_needed = may_be_deep and wildcards.features != "precomputed"
+    is_needed = may_be_deep and not plan.own_vectors(wildcards.features)
     return ["results/pixel_scale.json"] if is_needed else []
 
 
@@ -98,7 +98,7 @@ def measuring_scale(s: JobSize) -> Need:
 
 
 def describing(s: JobSize) -> Need:
-    if s.wildcards.features == "precomputed":
+    if s.plan.own_vectors(s.wildcards.features):
         return own_file(s)
     reading = NEEDS["reading"](s)
     if not single(s.wildcards.features).pretrained:
@@ -147,7 +147,7 @@ def encoding_shard(s: JobSize) -> Need:
 
 
 def _encoding(s: JobSize, images: int) -> Need:
-    ready = s.wildcards.features == "precomputed" or single(s.wildcards.features).pretrained
+    ready = s.plan.own_vectors(s.wildcards.features) or single(s.wildcards.features).pretrained
     seconds = 2e-4 if ready else s.patches * (5e-7 + _words(s) * 7e-9)
     return Need(ROW_BYTES * images, images * seconds, not (ready or s.has_small_files))
 

@@ -92,7 +92,7 @@ def contents(plan: Plan, wildcards: Wildcards) -> JobSettings:
         "has_images": plan.source.has_images,
         "is_demo": plan.source.path == DEMO and plan.source.made_by_rule,
         "has_simple_features": not any(
-            name == "precomputed" or single(name).pretrained for name in members(settings.features)
+            plan.own_vectors(name) or single(name).pretrained for name in members(settings.features)
         ),
         "exclude": settings.exclude,
         "reading": plan.source.reading,

@@ -2,8 +2,8 @@
 
 from vistax.collection.correcting.corrections import root_of
 from vistax.collection.correcting.decisions import DecisionTable
+from vistax.collection.files import content_digest
 from vistax.workflow.handover import next_run
-from vistax.workflow.plan import uses
 from vistax.workflow.plan.jobs.features import own_file
 from vistax.workflow.plan.plan import JobSettings, Plan, Wildcards
 from vistax.workflow.plan.resources import MAX_THREADS, JobSize, Need
@@ -33,7 +33,7 @@ def page(plan: Plan, wildcards: Wildcards) -> JobSettings:
     return {
         "correcting": _correcting(plan),
         "title": plan.source.title,
-        "table": table and uses.file_digest(table),
+        "table": table and content_digest(table),
         "applied": changes_applied(DecisionTable.read(table)),
         "next_run": next_run(usual_name(table)),
     }

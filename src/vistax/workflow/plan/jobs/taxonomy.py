@@ -1,5 +1,6 @@
 """The inputs and settings of the rules under results/taxonomy/, which show the model's run."""
 
+from vistax.collection.files import content_digest
 from vistax.errors import UserError
 from vistax.workflow.plan import inputs, limits, uses
 from vistax.workflow.plan.paths import FIT, TREE
@@ -65,7 +66,7 @@ def pictures(plan: Plan, wildcards: Wildcards) -> JobSettings:
 def reference(plan: Plan, wildcards: Wildcards) -> JobSettings:
     if plan.settings.reference_groups is None:
         raise UserError("agreement.tsv needs reference_groups: a table of categories and groups.")
-    digest = uses.file_digest(plan.source.files["reference_groups"])
+    digest = content_digest(plan.source.files["reference_groups"])
     return plan.values("reference_groups", "methods") | {"reference_digest": digest}
 
 
