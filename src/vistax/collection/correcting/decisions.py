@@ -16,12 +16,14 @@ IMAGE_ACTIONS = ("keep", "relabel", *DROPPING_ACTIONS)
 RENAMING_ACTIONS = ("merge", "rename")
 # `apart` changes nothing: like `keep`, it records that a question has been answered.
 CATEGORY_ACTIONS = (*RENAMING_ACTIONS, "apart")
+# About an image that is not in the collection: it is of the category `to`, or it is not.
+NEW_IMAGE_ACTIONS = ("label", "reject")
 DIGEST_PREFIX = "sha256:"  # a spreadsheet would take some bare digests for numbers
 
 
 class Decision(NamedTuple):
     action: str
-    path: str  # of an image, within its collection
+    path: str  # of an image, within its collection; of a new one, from the working directory
     category: str  # the one to merge or rename; for an image, where the collection filed it
     to: str
     digest: str  # of the image's content, with its prefix
@@ -33,8 +35,15 @@ class Decision(NamedTuple):
         return self.action in IMAGE_ACTIONS
 
     @property
+    def concerns_new_image(self) -> bool:
+        return self.action in NEW_IMAGE_ACTIONS
+
+    @property
     def subject(self) -> tuple[str, ...]:
         """What it is about: an image, a category, or a pair of categories."""
+        if self.concerns_new_image:
+            rejected = self.to if self.action == "reject" else ""
+            return self.action, self.notes.get("source", ""), self.path, rejected
         if self.concerns_image:
             return "image", self.path or self.digest
         if self.action == "apart":
@@ -116,10 +125,12 @@ def _decisions(
 
 
 def _fault(decision: Decision) -> str:
-    action, actions = decision.action, (*IMAGE_ACTIONS, *CATEGORY_ACTIONS)
+    action, actions = decision.action, (*IMAGE_ACTIONS, *CATEGORY_ACTIONS, *NEW_IMAGE_ACTIONS)
     if action not in actions:
         advice = did_you_mean(action, actions) or f" Write one of {', '.join(actions)}."
         return f"{action!r} is not an action.{advice}"
+    if decision.concerns_new_image:
+        return _new_image_fault(decision)
     if decision.concerns_image and not (decision.path or decision.digest):
         whole = "To leave a category out, set exclude." if action == "drop" else ""
         return f"{action} is for one image: fill in its path. {whole}".strip()
@@ -133,4 +144,12 @@ def _fault(decision: Decision) -> str:
         return f"{action} needs a category in the column `to`: fill it in."
     if action == "keep" and decision.to not in ("", decision.category):
         return f"keep leaves the label as it is: empty `to`, or write relabel for {decision.to!r}."
+    return ""
+
+
+def _new_image_fault(decision: Decision) -> str:
+    if not decision.path:
+        return f"{decision.action} is for one new image: fill in its path."
+    if not decision.to and (decision.action == "reject" or decision.category):
+        return f"{decision.action} needs a category in the column `to`: fill it in."
     return ""

@@ -1,0 +1,1 @@
+"""What to label next, and possible new kinds, from stored vectors alone."""
