@@ -15,7 +15,7 @@ from vistax.workflow.plan.code import files_run_by
 LAYERS = {
     "vistax": """
         tables | collection | encoders | features | match | classify | taxonomy | cascade indexes
-        | model | search | evaluation | audit | plots | studies | pages | settings
+        | model | search | evaluation | audit labelling | plots | studies | pages | settings
         | workflow estimators | cli""",
     "vistax.classify": "scoring | blend",
     "vistax.collection": "sources decoding | layouts | duplicates | dataset correcting",

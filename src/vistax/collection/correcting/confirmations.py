@@ -1,7 +1,7 @@
 """The rows of a table of corrections that are about new images: `label` and `reject`.
 
 Two further columns belong to them. `source` is the folder or the file of vectors that held the
-image, and `chosen` says how it came before a person: to `check` a sample, or to `improve` the model.
+image, and `chosen` says why a person saw it: to `check` a sample, or to `improve` the model.
 """
 
 import os

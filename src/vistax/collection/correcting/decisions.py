@@ -118,13 +118,13 @@ def _decisions(
             digest = DIGEST_PREFIX + digest.lower().removeprefix(DIGEST_PREFIX)
         notes = {heading: cell for heading, cell in row.items() if cell}
         decision = Decision(action.casefold(), image, category, to, digest, line, notes)
-        if fault := _fault(decision):
+        if fault := fault_of(decision):
             raise UserError(f"{path}, line {line}: {fault}")
         decisions.append(decision)
     return decisions
 
 
-def _fault(decision: Decision) -> str:
+def fault_of(decision: Decision) -> str:
     action, actions = decision.action, (*IMAGE_ACTIONS, *CATEGORY_ACTIONS, *NEW_IMAGE_ACTIONS)
     if action not in actions:
         advice = did_you_mean(action, actions) or f" Write one of {', '.join(actions)}."

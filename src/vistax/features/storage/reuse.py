@@ -73,8 +73,7 @@ class EarlierShards:
 
     def __init__(self, folder: Path, shard: int, settings: Mapping[str, object]) -> None:
         self.folder, self.shard = folder, f"shard{shard}"
-        described_by = [settings, _weights(settings), _versions()]
-        self.key = _hash(json.dumps(described_by, sort_keys=True).encode())
+        self.key = key_of(settings)
 
     def find(self, digests: Iterable[bytes]) -> dict[bytes, Place]:
         """Where these pictures are described. Only a shard that has one of them is opened."""
@@ -117,6 +116,11 @@ class EarlierShards:
         for file in list(self.folder.glob(f"{self.shard}.*")):
             if f".{self.key}." not in file.name:
                 file.unlink(missing_ok=True)
+
+
+def key_of(settings: Mapping[str, object]) -> str:
+    """Stands for these settings, with the weights and the libraries that describe a picture."""
+    return _hash(json.dumps([settings, _weights(settings), _versions()], sort_keys=True).encode())
 
 
 def _read(shard: Shard, number: int) -> Description | None:

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from vistax.encoders.hub import read_fetched
+from vistax.features.kept_batch import OUTPUTS, describe_keeping
 from vistax.features.methods import Description, single
 from vistax.features.pictures import all_readable
 from vistax.features.pixel_scale import read_scale
+from vistax.features.storage.kept_outputs import KeptOutputs
 from vistax.features.storage.reuse import Describe
 from vistax.features.storage.shards import Shard
 from vistax.features.viewing import KEY, Viewing, further_views
@@ -31,15 +33,22 @@ def feature_settings(job: Job) -> Any:
 
 
 def describer(job: Job, settings: Any, digests: Mapping[str, str]) -> Describe:
-    """The pictures that the views were tried on have been described already."""
+    """The pictures that the views were tried on have been described already, and so have those
+    that were confirmed as new images."""
     files = [] if settings.get("early") else job.input.get("views", [])[1:]
     tried = {digest: (s, k) for s in map(Shard, files) for k, digest in enumerate(s.images)}
-    step = single(job.wildcards["features"]).describe
+    feature = single(job.wildcards["features"])
+    kept = KeptOutputs(OUTPUTS, settings) if feature.pretrained and Path(OUTPUTS).exists() else None
+    views = Viewing.within(settings).views
 
     def describe(paths: Sequence[str]) -> Iterator[Description]:
         places = [tried.get(digests[path]) for path in paths]
         new = [path for path, place in zip(paths, places, strict=True) if not place]
-        fresh = all_readable(step(new, settings, job.threads))
+        if kept and any(kept.has(view, digests[path]) for view in views for path in new):
+            found = describe_keeping(new, settings, job.threads, kept)
+        else:
+            found = feature.describe(new, settings, job.threads)
+        fresh = all_readable(found)
         return (place[0][place[1]] if place else next(fresh) for place in places)
 
     return describe
