@@ -64,6 +64,10 @@ download: null
 # `results/`, if there is one.
 corrections: null
 
+# Images with no labels yet: a folder, a table of paths, or a file of vectors whose `names` stand
+# for paths. `vistax label` sets this.
+new_images: null
+
 # The background category, which is not classified. Unset: `BACKGROUND_Google` or `257.clutter`,
 # where present.
 clutter: null

@@ -59,6 +59,9 @@ class Collection(Section):
     """A table of images to relabel or drop, and of categories to merge or rename, such as the
     review page saves. It is applied on reading: the images are never moved. Unset:
     `corrections.tsv` beside `results/`, if there is one."""
+    new_images: OptionalText = None
+    """Images with no labels yet: a folder, a table of paths, or a file of vectors whose `names`
+    stand for paths. `vistax label` sets this."""
     clutter: OptionalText = None
     """The background category, which is not classified. Unset: `BACKGROUND_Google` or
     `257.clutter`, where present."""

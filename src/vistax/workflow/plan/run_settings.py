@@ -27,7 +27,10 @@ from vistax.workflow.run.settings_file import (
 )
 
 TRAIN_FEATURES = "dinov2"  # the default of `vistax train`
-PATHS = ("images", "vectors", "labels", "corrections", "given_tree", "reference_groups")
+PATHS = (
+    *("images", "vectors", "labels", "new_images"),
+    *("corrections", "given_tree", "reference_groups"),
+)
 ONLY_FOR_IMAGES = ("images", "download", "label_column", "label_bins", "category_level")
 
 
