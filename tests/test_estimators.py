@@ -29,7 +29,8 @@ def test_scikit_learns_checks(estimator, check):
 def test_it_is_a_one_vs_all_svm_in_any_units(scale, shift):
     X, y = load_digits(return_X_y=True)
     train, test = X[:400], X[400:900]
-    ours = TaxonomyClassifier(normalise=False, settings=QUICK).fit(train * scale + shift, y[:400])
+    ours = TaxonomyClassifier("svm", normalise=False, settings=QUICK)
+    ours.fit(train * scale + shift, y[:400])
     size = np.sqrt(train.var(axis=0).sum())
     theirs = OneVsRestClassifier(SVC(kernel="linear", C=10)).fit(train / size, y[:400])
     margins = ours.decision_function(test * scale + shift)

@@ -103,7 +103,7 @@ def test_the_transformer_works_in_a_grid_search(paths):
 
 def test_the_transformer_has_the_workflows_defaults():
     own, theirs = ImageFeatures().get_params(), Settings().model_dump()
-    assert set(own) - set(theirs) == {"random_state", "n_jobs"}
+    assert set(own) - set(theirs) == {"views", "random_state", "n_jobs"}
     for key in ("features", "precision", *OPTIONS):
         assert np.array_equal(own[key], theirs[key])
 

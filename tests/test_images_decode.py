@@ -163,7 +163,9 @@ def test_screening_gives_digests_and_reasons(tmp_path):
     (tmp_path / "link.png").symlink_to("nowhere")
     names = ["a.png", "b.png", "c.png", "d.NEF", "link.png", "gone.png"]
     entries = [Entry(str(tmp_path / name), "cat", "") for name in names]
-    rows, fingerprints = screen([*entries, entries[0]._replace(category="")], threads=2)
+    rows, fingerprints = screen(
+        [*entries, entries[0]._replace(reason="not in any category")], threads=2
+    )
     assert rows[0]["digest"] == rows[1]["digest"] != rows[2]["digest"]
     reasons = [row["reason"][:12] for row in rows]
     assert reasons == ["", "", "", "a camera's r", "broken link", "missing file", "not in any c"]

@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from vistax.classify import lda
 from vistax.classify.flat import Candidates, Flat, best_categories
-from vistax.classify.held_out import held_out_scores
+from vistax.classify.held_out import CrossValidation, held_out_scores
 from vistax.classify.moments import Moments
 from vistax.classify.scoring.best import merge_columns
 from vistax.classify.training_set import OnBasis, make_engine
@@ -23,6 +23,7 @@ from vistax.evaluation.accuracy import Evaluation
 from vistax.indexes.guided import Search
 from vistax.indexes.inverted_file import LISTED, CellFinder, build_inverted_file
 from vistax.indexes.tuning import tune
+from vistax.model.familiarity import Region
 from vistax.model.fold_trees import FoldTrees, half_affinities
 from vistax.model.promise import contains
 from vistax.search.predictor import Predictor
@@ -201,14 +202,16 @@ def test_where_a_search_met_only_a_sample_every_image_is_still_judged():
         np.random.default_rng(0),
         {},
     )
+    linear = [("linear", None)]
     model = SimpleNamespace(
-        option=SimpleNamespace(share=0.9), holds=lambda v, best: np.ones(len(v), bool)
+        option=SimpleNamespace(share=0.9),
+        last_stage=SimpleNamespace(stage=SimpleNamespace(region=Region.of(p.train, linear))),
+        saved=SimpleNamespace(settings={"match": linear}),
     )
     trees = FoldTrees(np.arange(len(p.train)) % 2, [tree] * 2)
     sample = by_flat.only(np.arange(0, len(p.train), 5))
-    found = Evaluation.by_cross_validation(
-        model, p.training.images, p.train, sample, by_flat, trees
-    )
+    both = map(CrossValidation.of_random_folds, (sample, by_flat))
+    found = Evaluation.by_cross_validation(model, p.training.images, p.train, *both, trees)
     assert found.accuracy()["tested_images"] == len(p.train)
     expected = 0.9 * (by_flat.candidates.best == p.labels).mean()
     assert found.accuracy()["accuracy"] == pytest.approx(expected, abs=1e-6)

@@ -58,12 +58,15 @@ def test_an_answer_is_the_same_alone_in_a_batch_and_as_json(model, small_images,
         "familiarity",
         "answer",
         "kind",
+        "reason",
     ]
     assert rows[0]["category"] == 'a\t"b"'
     assert np.mean([row["category"] == Path(row["path"]).parent.name for row in rows[12:]]) > 0.9
     assert predict(model, rows[50]["path"])[1] == [rows[50]]
     listed = predict(model, small_images, "--json", "-j", 1)[1]
-    assert [{key: str(row[key]) for key in rows[0]} for row in listed] == rows
+    assert [
+        {key: "" if row[key] is None else str(row[key]) for key in rows[0]} for row in listed
+    ] == rows
     for row in listed:
         assert (
             len(row["members"])
@@ -79,10 +82,10 @@ def test_processes_answer_as_one_thread_does(model, small_images, predict, monke
     assert "missing file" in alone[2]
     assert predict(*arguments, "-j", 3) == alone
 
-    parent, answers = os.getpid(), Predictor.answers
+    parent, answers = os.getpid(), Predictor.find
     monkeypatch.setattr(
         Predictor,
-        "answers",
+        "find",
         lambda *given: answers(*given) if os.getpid() == parent else os._exit(9),
     )
     status, _, said = predict(model, small_images, "-j", 2)
@@ -159,7 +162,7 @@ def test_a_newer_format_and_a_pickle_are_refused(model, tmp_path):
     np.savez(tmp_path / "other.npz", **arrays | {"manifest": json.dumps(manifest)})
     with pytest.raises(UserError, match="the feature 'gist'"):
         read_model(tmp_path / "other.npz")
-    np.savez(tmp_path / "pickled.npz", **arrays | {"scoring": np.array([print], object)})
+    np.savez(tmp_path / "pickled.npz", **arrays | {"stage0_scoring": np.array([print], object)})
     with pytest.raises(UserError, match="not a vistax model"):
         read_model(tmp_path / "pickled.npz")
 
@@ -215,6 +218,7 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     TaxonomyClassifier(settings={"trials": 1}).fit(vectors, labels).save(tmp_path / "own.vistax")
     ours, theirs = (dict(np.load(tmp_path / n)) for n in ("results/model.vistax", "own.vistax"))
     assert json.loads(str(ours.pop("manifest")))["settings"]["images"] == 64
+    assert len(ours.pop("trained_on")) == 64  # the estimator is given no files to know again
     for name, array in ours.items():
         if array.dtype.kind == "f":
             np.testing.assert_allclose(array, theirs[name], atol=1e-4, rtol=1e-4, err_msg=name)

@@ -13,6 +13,7 @@ from vistax.classify.gate import Gate
 from vistax.classify.training_set import kind_of
 from vistax.collection.dataset.labelled import Dataset
 from vistax.errors import UserError
+from vistax.model.gate import fit_gate
 from vistax.settings.check import check_settings
 from vistax.studies.analyses import roc
 from vistax.studies.analyses.clusters import cluster_table
@@ -165,7 +166,7 @@ def test_the_detectors_tell_uneven_objects_from_clutter(classifier):
     shares = rng(5).dirichlet(np.full(VECTORS.shape[1], 2.0))
     noise = (rng().multinomial(120, shares, 60) / 120).astype(np.float32)
     clutter = interest.Clutter([{"path": f"clutter{k}"} for k in range(30)], noise[:30])
-    gate = Gate(interest.fit_gate(objects, clutter, objects.settings, rng()))
+    gate = Gate(fit_gate(objects, clutter, objects.settings, rng()))
     vectors = np.vstack([TEST, noise[30:]])
     scores, costs = interest.compare_detectors(objects, clutter, gate, vectors, rng())
     is_object = np.arange(len(vectors)) < len(TEST)

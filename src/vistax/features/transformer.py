@@ -48,8 +48,9 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     4), as integers from 0 to 255 or floats from 0 to 1.
 
     The parameters are the workflow's settings of the same names, with the same defaults.
-    For DINOv2, `views` are names such as "pad224" and "pad224@90", whose outputs are averaged, and
-    `layers` adds the statistics of the inner layers.
+    DINOv2 gives its class token for the middle of the picture, unless `views` names others, such as
+    "pad224" and "pad224@90", whose outputs are averaged. `layers=True` adds the statistics of its
+    inner layers, as the workflow does for its model.
     `random_state` seeds the vocabulary, and `n_jobs` is a number of threads, which changes no
     result. After `fit`, `vocabulary_` holds all that was learned, and `match_` the kernel that
     suits the vectors, for `vistax.match.methods.match_function`. `given_` recognises the vectors
