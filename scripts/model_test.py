@@ -7,15 +7,20 @@ from vistax.tables import write_table
 from vistax.workflow.run.evaluating import evaluator
 from vistax.workflow.run.job import Job
 
+UNFAIR = "confirmed images held out in turn, which are no fair sample"
+
 
 def main(job: Job) -> None:
     model = Predictor.load(job.input.model)
-    found = evaluator(job, model.saved)[2](model)
+    images, _, evaluate = evaluator(job, model.saved)
+    found, measured_on = evaluate(model), "test images"
+    if "test" not in job.input:
+        measured_on = UNFAIR if images.is_confirmed.all() else "images held out in turn"
     write_table(job.output["predictions"], found.predictions(), PREDICTION_COLUMNS)
     write_table(job.output["reliability"], found.reliability(), RELIABILITY_COLUMNS)
     write_table(job.output["choices"], map(Choice._asdict, choices_of(model.saved)), Choice._fields)
     about = {
-        "measured_on": "test images" if "test" in job.input else "images held out in turn",
+        "measured_on": measured_on,
         "training_images": model.saved.settings["images"],
     }
     chosen = {"strategy": model.option.strategy, "setting": model.option.setting}

@@ -12,7 +12,7 @@ from vistax.workflow.run.job import Job
 
 
 def main(job: Job) -> None:
-    if job.input.folder:
+    if "listing" not in job.settings:
         selection = Selection.of(job.settings, job.settings["exclude"])
         shard = int(job.wildcards["shard"]), job.settings["shards"]
         entries = list_shard(job.input.folder[0], selection, *shard)

@@ -93,6 +93,25 @@ def test_a_later_review_adds_to_the_table_and_asks_nothing_twice(make):
     assert read_decisions(review.table)[0].notes == {"why": "=blurred"}
 
 
+def test_the_rows_about_new_images_are_saved_as_they_were(make):
+    review = make()
+    rows = [
+        (*COLUMNS, "source", "chosen"),
+        ("reject", "row0", "", "cat", "", "one.npz", "check"),
+        ("reject", "row0", "", "dog", "", "one.npz", "check"),
+        ("label", "row0", "", "fox", "", "one.npz", "check"),
+        ("label", "row0", "", "owl", "", "two.npz", "improve"),
+        ("label", "row0", "", "", "", "one.npz", "check"),
+        ("label", "cat/0.png", "", "dog", "sha256:0e5", "cat", "check"),
+    ]
+    review.table.write_text("".join(map(format_row, rows)))
+    before, page = read_decisions(review.table), review.open()
+    page.press("d")
+    assert decisions(page) == ["Drop cat/0.png"]
+    review.save()
+    assert read_decisions(review.table)[:-1] == before
+
+
 def test_a_renaming_can_be_reversed_or_withdrawn_in_a_later_review(make):
     review = make()
     review.open().press("m", "dog", ENTER, "hound", ENTER, "r")

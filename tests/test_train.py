@@ -1,6 +1,7 @@
 """`vistax train`: its settings, its estimate, and how a quiet run ends."""
 
 import argparse
+import json
 import logging
 import os
 import shlex
@@ -46,6 +47,29 @@ def test_what_the_command_adds_to_the_settings(tmp_path):
     assert settings("own.npz") == {"vectors": "own.npz", "features": "precomputed"}
 
 
+@pytest.mark.parametrize(
+    ("remembered", "source", "expected"),
+    [
+        ("images: ../photos", "week1", {"images": "work/../photos"}),
+        ("", "week1", {"images": "work/corrections.tsv"}),
+        ("", "week1.npz", {"vectors": "work/corrections.tsv", "features": "precomputed"}),
+    ],
+)
+def test_without_images_it_takes_the_directorys(remembered, source, expected, monkeypatch):
+    Path("work").mkdir()
+    Path("work/vistax-settings.yaml").write_text(remembered)
+    Path("work/corrections.tsv").write_text(f"action\tpath\tto\tsource\nlabel\ta\tcat\t{source}\n")
+
+    def run_quietly(arguments, *_):
+        text = Path(arguments[-1].removeprefix("--configfile=")).read_text()
+        assert json.loads(text.replace(f"{Path.cwd()}/", "")) == expected
+        return 7
+
+    monkeypatch.setattr(quiet, "run_quietly", run_quietly)
+    monkeypatch.setenv(train.COMMAND, "")
+    assert cli.main(["train", "-d", "work"]) == 7
+
+
 def test_the_command_for_the_review_page_names_no_setting(tmp_path):
     again = shlex.split(train.command_again(Path("my pets"), Path("work")))
     assert again == ["cd", str(tmp_path / "work"), "&&", "vistax", "train", f"{tmp_path}/my pets"]
@@ -54,6 +78,7 @@ def test_the_command_for_the_review_page_names_no_setting(tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
+        "",
         "absent",
         "photos -j 0",
         "photos --config ntrain",

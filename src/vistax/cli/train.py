@@ -7,7 +7,8 @@
 
 Run it again after any change: features are computed only for pictures that it has not seen.
 DIR remembers the settings, in vistax-settings.yaml, so they need not be given again.
-A corrections.tsv that you have saved from the review page into DIR is applied.
+A corrections.tsv that you have saved from the review page into DIR is applied, and the images that
+you have confirmed with `vistax label` are learned from. They are enough, if there are no others.
 """
 
 import argparse
@@ -33,9 +34,10 @@ VECTOR_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s IMAGES [OPTION ...] [--config KEY=VALUE ...]"
+    parser.usage = "%(prog)s [IMAGES] [OPTION ...] [--config KEY=VALUE ...]"
     add = parser.add_argument
-    add("images", metavar="IMAGES", help="a folder, a table of labels, or a file of vectors")
+    what = "a folder, a table of labels, or a file of vectors; default: as DIR was trained"
+    add("images", nargs="?", metavar="IMAGES", help=what)
     add("-d", "--directory", default=".", metavar="DIR", help="where results/ goes; default: here")
     add("--features", metavar="NAME", help="default: as DIR was trained or configured, or dinov2")
     add("--config", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="settings")
@@ -51,7 +53,8 @@ def run(args: argparse.Namespace) -> int:
 
     if args.cores is not None and args.cores < 1:
         raise UserError("--cores must be 1 or more.")
-    images, directory = Path(args.images).expanduser(), Path(args.directory).expanduser()
+    directory = Path(args.directory).expanduser()
+    images = Path(args.images).expanduser() if args.images else _usual_images(directory, args)
     _check_places(images, directory)
     settings, count = settings_for(images, directory, args), args.cores or cores()
     os.environ[COMMAND] = command_again(images, directory)
@@ -87,6 +90,8 @@ def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dic
             raise UserError(f"--config takes KEY=VALUE, not {entry!r}. Put IMAGES before it.")
     typed = dict(entry.split("=", 1) for entry in args.config)
     is_vectors = images.is_file() and images.suffix.lower() in VECTOR_SUFFIXES
+    if images.name == Path(_table_in(directory)).name:
+        is_vectors = _confirms_vectors(images)
     key = "vectors" if is_vectors else "images"
     for name, given in {key: args.images, "features": args.features}.items():
         if given and typed.get(name, given) != given:
@@ -104,6 +109,33 @@ def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dic
 def _seen_from(directory: Path, images: Path) -> Path:
     """A relative path stays so where it can, which lets a project's folder be moved whole."""
     return images if directory.resolve() == Path.cwd() else images.absolute()
+
+
+def _usual_images(directory: Path, args: argparse.Namespace) -> Path:
+    """The directory's collection. One that has none learns from its confirmed images alone."""
+    known = _in_force(directory)
+    if any(entry.startswith(("images=", "download=")) for entry in args.config):
+        raise UserError("Give the images before --config, as in `vistax train IMAGES`.")
+    if place := known.get("images") or known.get("vectors"):
+        return directory / Path(str(place)).expanduser()
+    if known.get("download") or not (table := directory / _table_in(directory)).is_file():
+        raise UserError("Name the labelled images, as in `vistax train IMAGES`.")
+    return table
+
+
+def _table_in(directory: Path) -> str:
+    return str(_in_force(directory).get("corrections") or CORRECTIONS)
+
+
+def _confirms_vectors(table: Path) -> bool:
+    """Whether the new images that a table labels are all rows of files of vectors."""
+    from vistax.collection.correcting.confirmations import SOURCE, is_vector_file
+    from vistax.collection.correcting.decisions import read_decisions
+
+    sources = {
+        each.notes.get(SOURCE, "") for each in read_decisions(table) if each.action == "label"
+    }
+    return bool(sources) and all(map(is_vector_file, sources))
 
 
 def _in_force(directory: Path) -> dict[str, object]:

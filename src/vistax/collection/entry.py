@@ -11,6 +11,9 @@ PARTS = {
     **dict.fromkeys(("test", "testing"), "test"),
     **dict.fromkeys(("val", "valid", "validation"), "val"),
 }
+# The role of a new image that a person has labelled. It was not drawn at random, so it is learned
+# from, and counts neither in an accuracy nor in the collection's mix.
+CONFIRMED = "confirmed"
 MASK = "a segmentation mask"  # how the reason of a mask begins
 UNLABELLED = "has no label"  # and that of a sound image whose category nobody has given
 OUTSIDE = "not in any category"  # and that of any other file that is listed and not used
@@ -20,7 +23,7 @@ UNUSED = f"{OUTSIDE}, or in a part of the given split that is not used"
 class Entry(NamedTuple):
     path: str
     category: str = ""  # empty where it has no label, or is left out
-    role: str = ""  # "train" or "test" where the collection comes with a split
+    role: str = ""  # "train" or "test" where the collection comes with a split; or CONFIRMED
     group: str = ""  # a patient, specimen or burst, whose images stay on one side of every split
     reason: str = ""  # why it is left out, such as being a mask; empty for a file that is used
 

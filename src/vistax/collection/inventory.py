@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 
-from vistax.collection.entry import MASK, OUTSIDE, UNLABELLED
+from vistax.collection.entry import CONFIRMED, MASK, OUTSIDE, UNLABELLED
 from vistax.collection.lfs import POINTER
 
 Row = Mapping[str, str]
@@ -41,11 +41,12 @@ def settle(rows: Iterable[Row]) -> tuple[list[dict[str, str]], list[dict[str, st
     return used, skipped
 
 
-def _preference(row: Row) -> tuple[bool, int, int, str, str]:
-    """The training copy first, then the shortest name: copies get longer names than originals."""
+def _preference(row: Row) -> tuple[int, int, int, str, str]:
+    """The collection's training copy first, then the shortest name: copies get longer names."""
     path = row["path"]
     name = path.rpartition("/")[2]
-    return row["role"] == "test", len(name), path.count("/"), row["category"], path
+    rank = {CONFIRMED: 1, "test": 2}.get(row["role"], 0)
+    return rank, len(name), path.count("/"), row["category"], path
 
 
 def _why_not(row: Row, kept: Row) -> str:

@@ -83,7 +83,7 @@ class Evaluation(NamedTuple):
         for own, tree in trees.parts(rows):
             if not own.all():
                 calibration = Calibration.fit(
-                    held_out.without(rows[own]), is_inside, trees, training.sizes
+                    held_out.without(rows[own]), is_inside, trees, training.fair_sizes
                 )
                 parts.append(CalibratedPart(np.flatnonzero(own), calibration, tree))
         apart = held_out.apart if len(held_out.apart.rows) else None

@@ -15,6 +15,7 @@ class VectorSource(TypedDict):
     parts: Sequence[tuple[str, int | None]]  # the kind of vector in each run of columns
     centre: bool  # whether the vectors' mean may be subtracted, which depends on the kernel
     stamp: str  # changes with the files
+    confirmed: NotRequired[str]  # a file that lists the rows of other files that join these
 
 
 class PictureSettings(TypedDict):

@@ -17,6 +17,8 @@ LARGER_SIDE = 308  # in pixels: the largest view that a collection chooses by it
 SMALL_SIDES, SMALL_SIDE = (84, 154), 112  # of early stages: before one view, and before several
 # The length of the layers' statistics beside the class token's 1, if their values are about 1.
 LAYERS_LENGTH = 0.25
+# For new images where there are no labelled ones to choose by. It cuts nothing off any picture.
+WITHOUT_COLLECTION = View("pad")
 
 
 class Viewing(NamedTuple):

@@ -40,11 +40,13 @@ class Fitted(NamedTuple):
         few = representatives(images.labels)
         region = Region.of(self.vectors, parts)
         region = region.reaching(ChosenRows(self.vectors, few), images.labels[few], parts)
-        options = searches.options if len(self.held_out.random.rows) else []
-        samples = [calibration_sample(self.searches.held_out_by(o, self.held_out)) for o in options]
+        options = searches.options if len(self.held_out.without(images.unfair).random.rows) else []
+        scored = (self.searches.held_out_by(option, self.held_out) for option in options)
+        samples = [calibration_sample(each.without(images.unfair)) for each in scored]
         is_inside = inside_while_held_out(region, self.vectors, parts, self.held_out, samples)
         calibrations = [
-            Calibration.fit(sample, is_inside, self.fold_trees, images.sizes) for sample in samples
+            Calibration.fit(sample, is_inside, self.fold_trees, images.fair_sizes)
+            for sample in samples
         ]
         counts = dict(zip(("images", "length"), self.vectors.shape, strict=True))
         last = Stage((), *self.training.detached(self.flat), region, None, searches.indexes)
@@ -56,7 +58,7 @@ class Fitted(NamedTuple):
             calibrations,
             self.tree,
             gate,
-            images.sizes,
+            images.fair_sizes,
         )
 
 

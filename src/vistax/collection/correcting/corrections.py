@@ -51,8 +51,10 @@ class Corrections:
         return cls(read_decisions(path), str(path)) if path else cls()
 
     def digest(self) -> str:
-        """Of the decisions, whatever their order, their notes and the format of their file."""
-        return f"{stable_hash(ascii(sorted(each[: len(COLUMNS)] for each in self.decisions))):016x}"
+        """Of the decisions about the collection, whatever their order, their notes and the format
+        of their file."""
+        own = sorted(each[: len(COLUMNS)] for each in self.decisions if not each.concerns_new_image)
+        return f"{stable_hash(ascii(own)):016x}"
 
     def successive_names(self, category: str) -> list[str]:
         """The category's name, and each that merging and renaming then give it."""
@@ -73,7 +75,8 @@ class Corrections:
 
     def targets(self) -> set[str]:
         """The categories that images are moved to, whether or not the collection has them."""
-        return {each.to for each in self.decisions if each.action in ("relabel", *RENAMING_ACTIONS)}
+        moves = "label", "relabel", *RENAMING_ACTIONS
+        return {each.to for each in self.decisions if each.action in moves} - {""}
 
     def unread(self, exclude: Iterable[str]) -> list[str]:
         """The excluded categories that need not be read, as no image is relabelled out of them."""

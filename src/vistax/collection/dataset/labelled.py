@@ -9,6 +9,7 @@ import numpy as np
 
 from vistax.collection.dataset.draws import NEVER, deal_folds, keep_trainable
 from vistax.collection.dataset.splits import FITTED_TO_LABELS
+from vistax.collection.entry import CONFIRMED
 from vistax.seeds import step_generator
 from vistax.tables import read_table
 
@@ -60,8 +61,27 @@ class Dataset:
         keys = (row.get("group") or k for k, row in enumerate(self.rows))
         return np.array([first.setdefault(key, k) for k, key in enumerate(keys)], int)
 
+    @cached_property
+    def is_confirmed(self) -> np.ndarray:
+        """(images,) whether each is a new image that a person has labelled."""
+        roles = (row.get("former_role", row.get("role")) for row in self.rows)
+        return np.array([role == CONFIRMED for role in roles], bool)
+
+    @cached_property
+    def unfair(self) -> np.ndarray:
+        """The rows that must not count in an accuracy or a mix: the confirmed ones, unless there
+        are no others. They were picked for being hard, rare or typical."""
+        return np.flatnonzero(self.is_confirmed & ~self.is_confirmed.all())
+
+    @cached_property
+    def fair_sizes(self) -> np.ndarray:
+        """(categories,) the collection's mix. A category that it lacks counts as one image."""
+        fair = np.delete(self.labels, self.unfair)
+        return np.maximum(np.bincount(fair, minlength=len(self.names)), 1)
+
     def with_role(self, role: str) -> "Dataset":
-        return Dataset([{**row, "role": role} for row in self.rows], self.names)
+        rows = [{**row, "role": role, "former_role": row.get("role", "")} for row in self.rows]
+        return Dataset(rows, self.names)
 
     @cached_property
     def labels_were_seen(self) -> np.ndarray:

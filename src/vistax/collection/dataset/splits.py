@@ -12,6 +12,7 @@ from operator import itemgetter
 from posixpath import basename, splitext
 from typing import Literal, NamedTuple, TypeVar
 
+from vistax.collection.entry import CONFIRMED
 from vistax.collection.inventory import TOO_SMALL
 from vistax.errors import UserError
 from vistax.seeds import stable_hash
@@ -53,7 +54,8 @@ class Split(NamedTuple):
         if not (test := [row for pool in unseen for row in pool[:ntest]]):
             raise UserError(
                 "No image is left to test on. Each is needed for training, shares a twin or a "
-                "group with a training image, or had the features fitted to it: add images."
+                "group with a training image, had the features fitted to it, or was confirmed as a "
+                "new image: add images to the collection."
             )
         return test
 
@@ -81,7 +83,7 @@ class Split(NamedTuple):
 
     def _fifth(self, rows: Sequence[Row]) -> set[str]:
         """Groups that hold about a fifth of each category, and leave each a training image."""
-        sizes = Counter(row["category"] for row in rows)
+        sizes = Counter(row["category"] for row in rows if row["role"] != CONFIRMED)
         members: dict[str, Counter[str]] = defaultdict(Counter)
         for _, row in reversed(self._keyed(rows)):
             members[_group(row)][row["category"]] += 1
@@ -136,7 +138,8 @@ def count_images(rows: Sequence[Mapping[str, str]]) -> dict[str, dict[str, int]]
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     fitted = "train" * _has_own_split(rows)
     for row in rows:
-        counts[row["category"]][fitted if row["role"].startswith(FITTED) else row["role"]] += 1
+        is_untested = row["role"].startswith((FITTED, CONFIRMED))
+        counts[row["category"]][fitted if is_untested else row["role"]] += 1
     return {category: dict(counts[category]) for category in sorted(counts)}
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vistax.arrays import write_archive
+from vistax.collection.entry import CONFIRMED
 from vistax.features.options import VectorSource
 from vistax.features.own_vectors.precomputed import find_rows
 from vistax.features.own_vectors.scaling import Parts
@@ -25,7 +26,7 @@ def write_vectors(
 
     `fitted` gives the role of each image that the features were fitted to, by its path.
     """
-    earlier = [row["role"] if row["role"].startswith("fitted") else "" for row in images]
+    earlier = [row["role"] * row["role"].startswith(("fitted", CONFIRMED)) for row in images]
     has_split = any(row["role"] == "test" for row in images)
     columns = {
         "labels": [row["category"] for row in images],
@@ -46,7 +47,7 @@ def with_recorded_roles(screened: Sequence[Row], file: VectorSource) -> list[Row
     if isinstance(loaded, np.ndarray) or "vistax_groups" not in loaded:
         return list(screened)
     names, fitted, groups = (loaded[key].tolist() for key in ("names", "fitted", "vistax_groups"))
-    usable = [row for row in screened if not row["reason"]]
+    usable = [row for row in screened if not row["reason"] and row["role"] != CONFIRMED]
     paths = [row["path"] for row in usable]
     for row, k in zip(usable, find_rows(file["path"], names, paths, file["folder"]), strict=True):
         row |= {"role": fitted[k] or row["role"], "group": row["group"] or groups[k]}

@@ -7,6 +7,7 @@ import numpy as np
 
 from vistax.errors import UserError
 from vistax.features.methods import Description, DescriptionOf, Settings, Vocabulary
+from vistax.features.own_vectors.confirmed_rows import confirmed_places, read_rows
 from vistax.features.own_vectors.scaling import learn_scaling, scaled
 from vistax.features.own_vectors.vector_file import row_names
 from vistax.features.own_vectors.vector_labels import open_labelled
@@ -16,6 +17,9 @@ ROWS_AT_ONCE = 1024
 
 def describe(paths: Sequence[str], settings: Settings, threads: int) -> Iterator[Description]:
     source = settings["vector_file"]
+    places = confirmed_places(source)
+    if paths and all(path in places for path in paths):  # they have shards of their own
+        return ([vector] for vector in read_rows([places[path] for path in paths]))
     file = open_labelled(source["path"], source["labels"])
     vectors = file.vectors()
     rows = find_rows(file.path, row_names(file, len(vectors)), paths, source["folder"])

@@ -38,6 +38,8 @@ function describe({ action, path, digest, category, to }) {
     relabel: `Relabel ${path || digest} as “${to}”`,
     drop: `Drop ${path || digest}`,
     drop_copy: `Drop the copy ${path || digest}`,
+    label: to ? `Label ${path} as “${to}”` : `Set ${path} aside`,
+    reject: `${path} is not “${to}”`,
     merge: `Merge “${category}” into “${to}”`,
     rename: `Rename “${category}” as “${to}”`,
     apart: `Keep “${category}” and “${to}” apart`,

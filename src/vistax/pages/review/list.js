@@ -9,11 +9,14 @@ const lostRows = () =>
     .filter(([key, { row }]) => !store.pending(key) && effectOf(row) !== effectOf(inForce.get(key)))
     .map(([key, { row }]) => ({ key, row, isLost: true }));
 
+// The rows about new images are the labelling page's. This one only carries them along.
+const decisionCount = () => [...store.rows.values()].filter((row) => !isAboutNewImage(row)).length;
+
 // First what needs attention, then what is pending, then what is applied; of each, the latest first.
 function listedRows() {
   const pending = store.pendingKeys().map((key) => ({ key, row: store.pending(key).about }));
   const applied = [...inForce]
-    .filter(([key]) => !store.pending(key))
+    .filter(([key, row]) => !store.pending(key) && !isAboutNewImage(row))
     .map(([key, row]) => ({ key, row }))
     .reverse();
   const hasProblem = ({ key }) => entriesInForce.get(key).problem;

@@ -86,7 +86,7 @@ function drawControls() {
       element("span", {}, label),
     );
   const tabButton = (tab, number) => {
-    const count = tab in KINDS ? openIn(tab) : store.rows.size;
+    const count = tab in KINDS ? openIn(tab) : decisionCount();
     const label = `${KINDS[tab] ?? "Decisions"} ${count.toLocaleString("en")}`;
     return button(
       { key: `${number + 1}`, label, give: () => go(firstOpen(tab)) },

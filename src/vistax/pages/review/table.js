@@ -4,6 +4,7 @@
 // is a pair of a key and its new row, or null to remove the row.
 
 const isRenaming = (row) => row.action === "merge" || row.action === "rename";
+const isAboutNewImage = (row) => row.action === "label" || row.action === "reject";
 const pairKey = (one, other) => JSON.stringify(["pair", ...[one, other].sort()]);
 const categoryKey = (name) => JSON.stringify(["category", name]);
 const imageKey = (id) => JSON.stringify(["image", id]);
@@ -14,6 +15,10 @@ const pathKey = (key, path) => `${key} ${path}`;
 // `id` is that of the image, if the row is about one.
 function keyOf(row, id) {
   if (row.action === "apart") return pairKey(row.category, row.to);
+  if (isAboutNewImage(row)) {
+    const rejected = row.action === "reject" ? row.to : "";
+    return JSON.stringify([row.action, row.source ?? "", row.path, rejected]);
+  }
   if (isRenaming(row)) return categoryKey(row.category);
   return row.action === "drop_copy" ? copyKey(id, row.category) : imageKey(id);
 }

@@ -29,6 +29,11 @@ SEEN = NOTES / "seen"  # may be deleted at any time: the files are then read onc
 def digest_of_files(paths: Iterable[object]) -> str:
     """Changes with the files' names and contents. Each is read once, and again when it changes."""
     names = [str(path) for path in paths]
+    return f"{stable_hash(ascii(list(zip(names, contents_of(names), strict=True)))):016x}"
+
+
+def contents_of(names: Sequence[str]) -> list[str]:
+    """The digest of each file's content, which is remembered while the file stays as it is."""
     note = SEEN / f"{stable_hash(ascii(names[:1])):016x}.json"
     known: dict[str, str] = {}
     with suppress(OSError, ValueError):
@@ -38,7 +43,7 @@ def digest_of_files(paths: Iterable[object]) -> str:
     if unread:
         known.update(zip([states[name] for name in unread], _contents(unread), strict=True))
         write_whole(note, json.dumps({state: known[state] for state in states.values()}))
-    return f"{stable_hash(ascii([(name, known[states[name]]) for name in names])):016x}"
+    return [known[states[name]] for name in names]
 
 
 def shard_digests(found: Survey) -> list[str]:

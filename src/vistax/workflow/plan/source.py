@@ -1,7 +1,10 @@
 """The collection as the DAG sees it before any job has run."""
 
 import gc
+import json
 import os
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -30,6 +33,7 @@ from vistax.features.options import VectorSource
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import lineages_as_newick
 from vistax.workflow.handover import CORRECTIONS
+from vistax.workflow.plan.confirmed_source import Confirmed, first_vector_file, label_rows
 from vistax.workflow.plan.corrected_source import (
     corrected_counts,
     former_names,
@@ -66,6 +70,12 @@ class Source:
     decisions: str = ""  # a digest of the corrections
     originals: list[str] = field(default_factory=list)  # those of `files` that a copy stands in for
     reading: list[str] = field(default_factory=list)  # lines that tell the user how it was read
+    confirmed: list[str] = field(default_factory=list)  # the last shards' listings: new images
+
+    @property
+    def has_collection(self) -> bool:
+        """False where the confirmed images are all that there is to learn from."""
+        return len(self.digests) > len(self.confirmed)
 
     @property
     def has_own_split(self) -> bool:
@@ -103,8 +113,10 @@ def _find(settings: Settings, typed_in: str) -> Source:
         table = latest_save(table or CORRECTIONS)
     corrections = Corrections.read(table)
     find = _image_source if settings.vectors is None else _vector_source
+    if _is_only_table(settings, typed_in):
+        find = _no_collection
     source = replace(
-        find(settings, typed_in, corrections),
+        _with_confirmed(find(settings, typed_in, corrections), settings, corrections),
         files={"corrections": table} if table else {},
         unread=corrections.unread(settings.exclude),
         decisions=corrections.digest(),
@@ -115,6 +127,67 @@ def _find(settings: Settings, typed_in: str) -> Source:
         source.encoders.update(folders)
     _find_taxonomies(source, settings, typed_in, corrections)
     return source
+
+
+def _is_only_table(settings: Settings, typed_in: str) -> bool:
+    """Whether the table of corrections is named in place of a collection."""
+    given, table = settings.images or settings.vectors, settings.corrections or CORRECTIONS
+    if not given or Path(given).name != Path(table).name:
+        return False
+    in_force = _place("corrections", table, typed_in) if settings.corrections else table
+    return Path(_place("images", given, typed_in)).resolve() == Path(in_force).resolve()
+
+
+def _no_collection(settings: Settings, typed_in: str, corrections: Corrections) -> Source:
+    path = existing_path("images", str(settings.images or settings.vectors), typed_in)
+    source = Source(path, "Confirmed images", False, [], [], [], [], [])
+    if settings.vectors and (first := first_vector_file(corrections)):
+        record = survey_vectors(first, None, settings, None, is_collection=False)[0]
+        return replace(source, has_images=False, vector_file=record)
+    return source
+
+
+def _with_confirmed(source: Source, settings: Settings, corrections: Corrections) -> Source:
+    rows, vectors = label_rows(corrections, source.names or ()), source.vector_file
+    if not rows and source.digests:
+        return source
+    confirmed = Confirmed.vectors(rows, vectors) if vectors else Confirmed.pictures(rows)
+    keeps, sizes = selection_of(settings).keeps, Counter[str]()
+    for each in confirmed.found:
+        if all(map(keeps, names := corrections.successive_names(each.entry.category))):
+            sizes[names[-1]] += 1
+    new = set(sizes) - set(source.names) if source.names else ()
+    reading, shards = confirmed.reading(corrections.file, new), confirmed.shards()
+    if not source.digests:
+        _require_two_categories(sizes, reading, corrections.file)
+        deep = not vectors and has_deep_pictures(each.entry.path for each in confirmed.found)
+        source = replace(source, has_deep_pictures=deep)
+    if source.names is not None:
+        sizes.update(dict(zip(source.names, source.category_sizes, strict=True)))
+        source = replace(
+            source, names=sorted(sizes), category_sizes=[sizes[name] for name in sorted(sizes)]
+        )
+    if vectors and confirmed.found:
+        vectors = vectors | {"confirmed": saved(json.dumps(confirmed.places()), ".json")}
+    return replace(
+        source,
+        digests=[*source.digests, *(shard.digest for shard in shards)],
+        shard_sizes=[*source.shard_sizes, *(shard.images for shard in shards)],
+        shard_bytes=[*source.shard_bytes, *(shard.bytes for shard in shards)],
+        confirmed=[shard.listing for shard in shards],
+        vector_file=vectors,
+        reading=[*source.reading, *reading],
+    )
+
+
+def _require_two_categories(names: Collection[str], reading: list[str], table: str) -> None:
+    if len(names) < 2:
+        found = f"only one category, {next(iter(names))!r}" if names else "no category"
+        causes = "".join(f" {line}" for line in reading if line.startswith("Not"))
+        raise UserError(
+            f"The images confirmed in {table} give {found}, and at least two are needed: name "
+            f"more with `vistax label`.{causes}"
+        )
 
 
 def _find_taxonomies(

@@ -22,13 +22,16 @@ from vistax.workflow.plan.plan import JobSettings, Part, Plan, Wildcards
 
 
 def shard(plan: Plan, wildcards: Wildcards) -> JobSettings:
-    number, count = int(wildcards.shard), len(plan.source.digests)
+    number, count = int(wildcards.shard), len(plan.source.digests) - len(plan.source.confirmed)
+    if number >= count:
+        listing = plan.source.confirmed[number - count]
+        return {"listing": listing, "files": plan.source.digests[number]}
     if plan.source.listings:
         return {"listing": plan.source.listings[number], "files": plan.source.digests[number]}
     # An excluded category concerns its own shard alone.
     exclude = sorted(name for name in plan.source.unread if shard_of(name, count) == number)
     files = {"source": plan.source.path, "files": plan.source.digests[number], "exclude": exclude}
-    return files | plan.values("shards", ReadingSettings)
+    return files | {"shards": count} | plan.values(ReadingSettings)
 
 
 def smallest_category(plan: Plan, wildcards: Wildcards) -> JobSettings:

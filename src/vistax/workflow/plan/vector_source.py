@@ -11,11 +11,16 @@ from vistax.workflow.plan.file_changes import digest_of_files
 
 
 def survey_vectors(
-    path: str, labels: str | None, settings: Settings, folder: str | None
+    path: str,
+    labels: str | None,
+    settings: Settings,
+    folder: str | None,
+    is_collection: bool = True,
 ) -> tuple[VectorSource, Listing]:
     """Check every row. Gives the jobs' `vector_file`, and the rows if they are the collection.
 
-    `folder` is that of the images, where there are any.
+    `folder` is that of the images, where there are any. A file that is not the collection only
+    shows what kind of vectors the confirmed ones are.
     """
     group = settings.group_column if folder is None else None
     file = open_labelled(path, labels, group)
@@ -40,7 +45,7 @@ def survey_vectors(
         centre=[name for name, _ in kernel] == ["linear"],
         stamp=digest_of_files(name for name in (path, labels) if name),
     )
-    rows = entries(file, len(vectors)) if folder is None else []
+    rows = entries(file, len(vectors)) if folder is None and is_collection else []
     origin = Origin(
         labels=repr(labels) if labels else f"the array 'labels' of {path!r}",
         split="the split that is saved with the labels",

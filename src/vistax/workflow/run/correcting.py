@@ -1,6 +1,5 @@
 """The corrections, as the jobs that read the screened files apply them."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TypedDict
 
 from vistax.collection.correcting.corrections import Corrected, Corrections, Screened
 from vistax.collection.correcting.decisions import COLUMNS, DecisionTable, TableHistory
+from vistax.collection.entry import CONFIRMED
 from vistax.collection.inventory import Row
 from vistax.collection.survey import Selection
 from vistax.features.options import VectorSource
@@ -40,13 +40,15 @@ def read_screened(shards: Sequence[str], settings: Correcting | None) -> Screene
 def _vector_digests(rows: Sequence[Row], source: VectorSource) -> list[str]:
     """A row that has a name is known by it, whatever encoder its vector next comes from. A row
     that has only a number is known by its vector, in case the rows are reordered."""
+    from vistax.features.own_vectors.confirmed_rows import vector_digests
     from vistax.features.own_vectors.vector_file import open_vectors
 
-    if any(row["path"] != f"row{row['digest']}" for row in rows):
+    own = [row for row in rows if row["role"] != CONFIRMED]  # the confirmed rows come last
+    if any(row["path"] != f"row{row['digest']}" for row in own):
         return [""] * len(rows)
     vectors = open_vectors(source["path"]).vectors()
-    contents = (vectors[int(row["digest"])].astype("<f4").tobytes() for row in rows)
-    return [hashlib.sha256(content).hexdigest()[:32] for content in contents]
+    digests = vector_digests(vectors[int(row["digest"])] for row in own)
+    return digests + [""] * (len(rows) - len(own))
 
 
 def note_applied(file: str | None) -> DecisionTable:

@@ -28,10 +28,11 @@ def evaluator(
 
         return test, by_views[last.views], on_test_images
     searches, by_flat = fitted.searches(job, len(images.names))[0], fitted.cross_validation(job)
+    fair = by_flat.without(images.unfair)
     vectors, trees = loading.vectors(job, images), fitted.fold_trees(job, saved.taxonomy)
 
     def by_cross_validation(model: Predictor) -> Evaluation:
-        held_out = searches.held_out_by(model.option, by_flat)
-        return Evaluation.by_cross_validation(model, images, vectors, held_out, by_flat, trees)
+        held_out = searches.held_out_by(model.option, by_flat).without(images.unfair)
+        return Evaluation.by_cross_validation(model, images, vectors, held_out, fair, trees)
 
     return images, vectors, by_cross_validation

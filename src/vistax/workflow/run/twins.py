@@ -15,11 +15,13 @@ def screened_twins(job: Job) -> tuple[Screened, Twins]:
     rows, min_match = screened.corrected.rows, job.settings["duplicate_match"]
     if not job.input.fingerprints:
         from vistax.classify.feature_map import feature_map
-        from vistax.features.own_vectors.vector_file import open_vectors
+        from vistax.features.own_vectors.confirmed_rows import confirmed_places, read_rows
 
         file = job.settings["vector_file"]
-        numbers = [int(row["digest"]) for row in rows if not row["reason"]]
-        vectors = open_vectors(file["path"]).vectors()[numbers]
+        places, usable = confirmed_places(file), (row for row in rows if not row["reason"])
+        vectors = read_rows(
+            [places.get(row["path"]) or (file["path"], int(row["digest"])) for row in usable]
+        )
         points = feature_map(vectors, file["parts"]) if min_match else vectors
         return screened, among_vectors(points, min_match, job.threads)
     pairs = zip(screened.rows, rows, strict=True)

@@ -27,7 +27,9 @@ def _location(plan: Plan) -> JobSettings:
 
 @cache
 def _entries(plan: Plan) -> list[Entry]:
-    return [] if plan.source.made_by_rule else list_clutter(cast(ClutterSettings, _location(plan)))
+    if plan.source.made_by_rule or not plan.source.has_collection:
+        return []
+    return list_clutter(cast(ClutterSettings, _location(plan)))
 
 
 def is_expected(plan: Plan) -> bool:
