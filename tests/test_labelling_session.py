@@ -65,7 +65,6 @@ def test_every_image_gets_its_label_even_where_the_collection_lacks_it(way):
     assert [session.label_of(k) for k in range(160)] == truth
     assert session.tally("s") == dict.fromkeys("abcd", (40, 0))
     assert session.progress()[:2] == (160, 160)
-    assert 0.5 < session.progress().accuracy <= 0.75  # no `d` was proposed as one at first
 
 
 def test_it_starts_from_no_labels_with_vectors_that_come_a_few_at_a_time():
@@ -112,13 +111,22 @@ def test_undoing_any_verdicts_restores_the_guesses(seed):
         assert dict(now) == pytest.approx(dict(then), abs=1e-3)
 
 
+def test_a_merge_in_the_collection_reaches_the_next_screen():
+    session, _ = session_of(dict.fromkeys("abc", 20), dict.fromkeys("ab", 20))
+    session.rename_collection(
+        [name.replace("b", "a") for name in clouds(dict.fromkeys("abc", 20), 1)[1]]
+    )
+    screen = session.next_screen()
+    assert (session.categories, screen.category, len(screen.images)) == (["a", "c"], "a", 40)
+
+
 def test_a_sample_is_checked_by_itself():
     session, _ = session_of(dict.fromkeys("ab", 20), {"a": 30})
     numbers = session.add(clouds({"b": 5}, 3)[0], ["t"] * 5)
     assert sorted(session.next_screen(sample="t").images) == list(numbers)
     session.record([*(Verdict(k, "b") for k in numbers[1:]), Verdict(numbers[0], "")])
     assert session.next_screen(sample="t") is None
-    assert session.progress("t") == (5, 5, 1.0, None)
+    assert session.progress("t") == (5, 5, None)
     assert session.progress("s").expected > 0.9
     assert session.tally("t") == {"a": (0, 0), "b": (4, 0)}
 

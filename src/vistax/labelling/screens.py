@@ -29,5 +29,4 @@ class Screen(NamedTuple):
 class Progress(NamedTuple):
     images: int
     checked: int
-    accuracy: float | None  # the share of the checked images whose first proposal was right
     expected: float | None  # the share of the others whose proposal is expected to be right

@@ -29,7 +29,6 @@ class Session:
         self._sample_numbers: dict[str, int] = {}
         self._samples = np.zeros(0, int)  # of each new image
         self._verdicts: dict[int, list[Verdict]] = {}  # about each image, the latest last
-        self._proposed: dict[int, int] = {}  # an image's guess when it had its first verdict
         self._centres, self._clustered = np.zeros(0), 0
         categories = np.array([self._number(name) for name in labels], int)
         self._collection = categories[:0]  # the rows of `vectors` that are the pool's first ones
@@ -64,8 +63,6 @@ class Session:
         """An image's latest confirmation is its label."""
         verdicts = list(verdicts)
         for each in verdicts:
-            guess = self.pool.table["guesses"][self._first + each.image, 0]
-            self._proposed.setdefault(each.image, int(guess))
             self._verdicts.setdefault(each.image, []).append(each)
         self._apply({each.image for each in verdicts})
 
@@ -76,9 +73,12 @@ class Session:
             own = self._verdicts.get(each.image, [])
             if each in own:
                 del own[len(own) - 1 - own[::-1].index(each)]
-            if not own:
-                self._proposed.pop(each.image, None)
         self._apply({each.image for each in verdicts})
+
+    def rename_collection(self, labels: Sequence[str]) -> None:
+        """New labels for the collection, as after a renaming or a merge, or the undoing of one."""
+        categories = [self._number(labels[row]) for row in self._collection.tolist()]
+        self.pool.set_labels(np.arange(self._first), np.array(categories, int))
 
     def label_of(self, image: int) -> str | None:
         """None if it has not been checked, and empty if nobody could tell."""
@@ -150,14 +150,11 @@ class Session:
     def progress(self, sample: str | None = None) -> Progress:
         images = self._images(sample)
         table = self.pool.table[self._first + images]
-        is_open, is_told = table["label"] == OPEN, table["label"] >= 0
-        proposed = np.array([self._proposed[image] for image in images[is_told].tolist()], int)
-        was_right = (proposed == table["label"][is_told])[proposed != OPEN]
+        is_open = table["label"] == OPEN
         chances = np.exp(table["logs"][is_open & (table["scored_at"] >= 0), 0])
         return Progress(
             len(images),
             int((~is_open).sum()),
-            float(was_right.mean()) if len(was_right) else None,
             float(chances.mean()) if len(chances) and len(self.categories) > 1 else None,
         )
 
