@@ -19,4 +19,5 @@ def main(job: Job) -> None:
     confusion = sparse.csr_array((np.ones(len(answers[0])), answers), affinity.shape)
     rows = typical_first(images, held_out) if job.settings["has_images"] else []
     pictures = leaf_pictures(rows, tree.names)
-    write_page(tree, job.output["page"], confusion, pictures, job.settings["title"], affinity)
+    page, title = job.output["page"], job.settings["title"]
+    write_page(tree, page, confusion, pictures, title, affinity, has_counts=True)

@@ -31,10 +31,10 @@ both_sizes = pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "
 
 @pytest.fixture
 def show(visit, tmp_path):  # noqa: F811
-    def show(tree=ANIMALS, confusion=None, size=DESKTOP, fragment="", title=""):
+    def show(tree=ANIMALS, confusion=None, size=DESKTOP, fragment="", title="", counts=False):
         pictures = dict.fromkeys(tree.names, (jpeg(),) * 3)
         affinity = AFFINITY if tree is ANIMALS else None
-        write_page(tree, tmp_path / "tree.html", confusion, pictures, title, affinity)
+        write_page(tree, tmp_path / "tree.html", confusion, pictures, title, affinity, counts)
         return visit(tmp_path / "tree.html", size, fragment)
 
     return show
@@ -61,6 +61,17 @@ def test_names_stay_text(show):
     assert page.each("title") == page.each("h1") == ["</title><i>$style</i>"]
     assert page.each("b, i") == []
     assert page.each(".group .note") == ["", "95%", "75%", "40%", "80%"]
+
+
+def test_few_images_are_counted_and_an_untested_category_says_so(show):
+    counts = 2 * np.eye(len(NAMES))
+    counts[0], counts[1, :2] = 0, (1, 1234)
+    page = show(TREE, sparse.csr_array(counts), counts=True)
+    page.one(".leaf").click()
+    assert page.each("#details > p") == ["None of its images was tested."]
+    assert page.each("#taken-for") == [] and page.each("#taken-from .note") == ["1 of 1,235"]
+    page.one("#taken-from .link").click()
+    assert page.each("#details > p") == ["Recognised: 1,234 of 1,235"]
 
 
 def test_a_category_shows_its_pictures_confusions_and_path(show):

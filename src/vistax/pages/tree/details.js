@@ -39,12 +39,18 @@ function pathTo(node) {
 
 function aboutCategory(leaf) {
   if (!recall) return [];
-  const tried = recall[leaf] > 0 || takenFor[leaf].length > 0; // none of its images may be held out
-  const listed = (others) => others.map(([other, share]) => link(other, percent(share)));
+  const amount = (value, category) =>
+    tested ? `${number(value)} of ${number(tested[category])}` : percent(value);
+  const takenForOthers = takenFor[leaf].map(([other, value]) => link(other, amount(value, leaf)));
+  const others = takenFrom[leaf].map(([other, value]) => link(other, amount(value, other)));
+  const takenForIt = section("taken-from", "Others taken for it", others);
+  if (!recall[leaf] && !takenFor[leaf].length) {
+    return [element("p", "", "None of its images was tested."), takenForIt];
+  }
   return [
-    ...(hasRecall && tried ? [element("p", "", `Recognised: ${percent(recall[leaf])}`)] : []),
-    section("taken-for", "It is taken for", listed(takenFor[leaf])),
-    section("taken-from", "Others taken for it", listed(takenFrom[leaf])),
+    ...(hasRecall ? [element("p", "", `Recognised: ${amount(recall[leaf], leaf)}`)] : []),
+    section("taken-for", "It is taken for", takenForOthers),
+    takenForIt,
   ];
 }
 

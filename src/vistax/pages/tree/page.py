@@ -64,10 +64,12 @@ def write_page(
     thumbnails: Mapping[str, Sequence[bytes]] | None = None,
     title: str = "",
     affinity: sparse.csr_array | None = None,
+    has_counts: bool = False,
 ) -> None:
     """Write the page. Both matrices are (C, C), in the order of the tree's names.
 
-    `confusion` holds counts or rates. `affinity` picks the typical members that name a group.
+    `confusion` holds counts or rates. If it `has_counts` of images, the page shows those, and
+    otherwise shares. `affinity` picks the typical members that name a group.
     """
     content = _nodes(tree, affinity)
     content["pictures"] = [
@@ -76,9 +78,11 @@ def write_page(
     ]
     if confusion is not None:
         share = sparse.csr_array(rates(confusion))
-        content["recall"] = np.round(share.diagonal(), 4).tolist()
-        content["takenFor"] = _largest_others(share)
-        content["takenFrom"] = _largest_others(share.T.tocsr())
+        shown = sparse.csr_array(confusion) if has_counts else share
+        content["tested"] = confusion.sum(axis=1).tolist() if has_counts else None
+        content["recall"] = np.round(shown.diagonal(), 4).tolist()
+        content["takenFor"] = _largest_others(shown)
+        content["takenFrom"] = _largest_others(shown.T.tocsr())
     page = Template(_asset("page.html")).substitute(
         title=html.escape(visible(title or "Taxonomy")),
         style=_asset("page.css"),
@@ -104,16 +108,21 @@ def _nodes(tree: Tree, affinity: sparse.csr_array | None) -> dict[str, Any]:
     }
 
 
-def _largest_others(share: sparse.csr_array) -> list[list[tuple[int, float]]]:
+def _largest_others(matrix: sparse.csr_array) -> list[list[tuple[int, float]]]:
     """For each row, the columns and values of its largest entries off the diagonal."""
     lists = []
-    for category, (start, end) in enumerate(pairwise(share.indptr)):
-        columns, values = share.indices[start:end], share.data[start:end]
+    for category, (start, end) in enumerate(pairwise(matrix.indptr)):
+        columns, values = matrix.indices[start:end], matrix.data[start:end]
         largest = np.lexsort((columns, -values))[: CONFUSIONS_LISTED + 1]
         entries = zip(columns[largest].tolist(), values[largest].tolist(), strict=True)
-        others = [(i, float(f"{value:.3g}")) for i, value in entries if i != category and value > 0]
+        others = [(i, _short(value)) for i, value in entries if i != category and value > 0]
         lists.append(others[:CONFUSIONS_LISTED])
     return lists
+
+
+def _short(value: float) -> float:
+    """A count as it is, and a share to three digits."""
+    return round(value) if value >= 1 else float(f"{value:.3g}")
 
 
 def _asset(name: str) -> str:

@@ -6,8 +6,9 @@
 const content = JSON.parse(document.getElementById("content").textContent);
 // For each node: its children, name, most typical categories, colour, and support or null.
 const { children, labels, typical, colours, support } = content;
-// For each category: its JPEGs and, if there is a confusion matrix, its mistakes.
-const { pictures, recall, takenFor, takenFrom } = content;
+// For each category: its JPEGs and, if there is a confusion matrix, its mistakes. These are
+// numbers of images if `tested` has each category's total, and otherwise shares.
+const { pictures, tested, recall, takenFor, takenFrom } = content;
 const userNamed = new Set(content.userNamed); // the categories, and the groups of a given taxonomy
 const categories = pictures.length;
 const root = children.length - 1;
