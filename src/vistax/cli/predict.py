@@ -5,14 +5,12 @@ where it is sure enough, or else a group of categories, or unknown.
 """
 
 import argparse
-import json
 import logging
-import os
-import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
 
+from vistax.cli.output import print_rows
 from vistax.errors import UserError
 
 if TYPE_CHECKING:
@@ -40,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from vistax.model.calibration import DEFAULT_CONFIDENCE
+    from vistax.search.answer_rows import answer_rows
     from vistax.search.predictor import Predictor
 
     for name in ("top", "threads"):
@@ -59,12 +58,10 @@ def run(args: argparse.Namespace) -> int:
             predictor.calibration.promise.images,
             confidence,
         )
-    rows = _rows(predictor, _answers(predictor, args), args)
+    rows = answer_rows(predictor, _answers(predictor, args), args.json, args.top > 1, args.taxonomy)
     if (first := next(rows, None)) is None:
         raise UserError("Found no image that can be read: check the paths.")
-    for text in (_as_json if args.json else _as_table)(first, rows):
-        sys.stdout.buffer.write(os.fsencode(text))  # a file's name need not be valid text
-        sys.stdout.buffer.flush()
+    print_rows(chain([first], rows), args.json)
     return 0
 
 
@@ -79,41 +76,3 @@ def _answers(predictor: "Predictor", args: argparse.Namespace) -> Iterator["Answ
     paths = pictures_in(args.paths)
     answers = predict(predictor, paths, args.top, args.threads or cores())
     return readable(tracked(answers, len(paths), "images"))
-
-
-def _rows(
-    predictor: "Predictor", answers: Iterable["Answer"], args: argparse.Namespace
-) -> Iterator[dict[str, Any]]:
-    for answer in answers:
-        ranked = zip_longest(answer.categories, answer.scores, answer.probabilities or [])
-        for rank, (category, score, probability) in enumerate(ranked, 1):
-            row = {
-                "path": answer.path,
-                "category": category,
-                "score": round(score, 5),
-                "probability": probability and round(probability, 4),
-                "familiarity": answer.familiarity and round(answer.familiarity, 4),
-                "answer": answer.answer,
-                "kind": answer.kind,
-            }
-            if args.json:
-                row["members"] = answer.members
-            if args.top > 1:
-                row["rank"] = rank
-            if args.taxonomy:
-                row["taxonomy"] = [category] if answer.is_clutter else predictor.lineage(category)
-            yield row | {"reason": answer.reason}
-
-
-def _as_table(first: dict[str, Any], rows: Iterable[dict[str, Any]]) -> Iterator[str]:
-    from vistax.tables import format_row
-
-    yield format_row(first)
-    for row in chain([first], rows):
-        yield format_row(" > ".join(v) if isinstance(v, list) else v for v in row.values())
-
-
-def _as_json(first: dict[str, Any], rows: Iterable[dict[str, Any]]) -> Iterator[str]:
-    yield f"[{json.dumps(first)}"
-    yield from (f",\n{json.dumps(row)}" for row in rows)
-    yield "]\n"

@@ -68,6 +68,7 @@ class Plan:
         compare = list(dict.fromkeys(names[each] for each in typed.compare))
         found = {"features": names[typed.features], "compare": compare, **self.source.files}
         self.settings = typed.model_copy(update=found | {"shards": len(self.source.digests)})
+        self.typed_shards = typed.shards  # which may be `auto`
         self.categories = len(self.source.category_sizes)
         self._first_process = first_process and not refusal
         self._said: set[str] = set()

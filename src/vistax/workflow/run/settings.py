@@ -47,6 +47,7 @@ class StageSettings(
     # What the plan works out.
     code: str  # a digest of the code that the job runs
     correcting: Correcting | None
+    corrections: str | None  # the table itself, for its rows about new images
     config: dict[str, Any]  # every setting, for the report to list
     draw: str  # a figure's function
     drop_below: Size | None
