@@ -235,9 +235,9 @@ def test_dinov2_needs_no_torch_by_name_or_in_a_folder(cached):
     pictures = [blotches(50, 60)]
     by_name = ImageFeatures("dinov2", precision="float32").fit_transform(pictures)
     np.testing.assert_array_equal(ImageFeatures(str(cached)).fit_transform(pictures), by_name)
-    hub.require_extra("dinov2+spm")
+    methods.require_extra("dinov2+spm")
     with pytest.raises(UserError, match="make install-pretrained"):
-        hub.require_extra("microsoft--resnet-50")
+        methods.require_extra("microsoft--resnet-50")
     (cached / "config.json").write_text(json.dumps({"model_type": "vit"}))
     with pytest.raises(UserError, match="make install-pretrained"):
         ImageFeatures(str(cached)).fit(pictures)

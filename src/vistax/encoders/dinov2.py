@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -19,9 +19,16 @@ from vistax.encoders.layers import middle_weights
 from vistax.encoders.names import SHORT_NAMES
 from vistax.encoders.onnx_session import open_session
 from vistax.encoders.threads import on_threads
-from vistax.encoders.views import Decoded, View
+from vistax.encoders.views import Decoded, View, seen_in_graph
 from vistax.errors import UserError
 
+if TYPE_CHECKING:  # running a graph does without the library that builds one
+    from vistax.encoders.onnx_graph import Graph
+    from vistax.encoders.standard_graph import StandardGraph
+
+DEFAULT = SHORT_NAMES["dinov2"]
+MODELS = DEFAULT, "facebook/dinov2-base", "facebook/dinov2-large"
+LICENCE = "DINOv2's weights are by Meta, under the Apache License 2.0."
 WEIGHTS, CONFIG, PROCESSOR = "model.safetensors", "config.json", "preprocessor_config.json"
 PATCH = 14
 # What the graph and the crop take for granted. Any other variant is left to transformers.
@@ -43,23 +50,24 @@ PLAIN_PROCESSOR = {
 }
 
 
-def load(request: Request) -> Encoder | None:
-    is_default = request.name == SHORT_NAMES["dinov2"]
-    if not is_plain_dinov2(request.folder):
-        if is_default:
-            raise UserError(
-                f"The files of {request.name!r} in {str(request.folder)!r} are not DINOv2's: run "
-                f"`hf download {request.name} --force-download`, or set HF_HOME to an empty folder."
-            )
-        return None
+def load(request: Request) -> Encoder:
     if request.on_gpu:
         require_torch()
         from vistax.encoders.torch_network import Dinov2OnGpu, TorchNetwork
 
         return Dinov2OnGpu(TorchNetwork.of(request), request.layers)
-    # What 8 bits cost in accuracy depends on the network, and is known for the default alone.
-    int8 = request.precision == "int8" or (request.precision == "auto" and is_default)
-    return Dinov2OnCpu(request.folder, int8, request.layers)
+    return Dinov2OnCpu(Network(request))
+
+
+def covers(request: Request) -> bool:
+    """Whether this module can run the encoder. The default one must be such."""
+    is_plain = is_plain_dinov2(request.folder)
+    if request.name == DEFAULT and not is_plain:
+        raise UserError(
+            f"The files of {request.name!r} in {str(request.folder)!r} are not DINOv2's: run "
+            f"`hf download {request.name} --force-download`, or set HF_HOME to an empty folder."
+        )
+    return is_plain
 
 
 def is_plain_dinov2(folder: Path) -> bool:
@@ -77,35 +85,66 @@ def is_plain_dinov2(folder: Path) -> bool:
         return False
 
 
-class Dinov2OnCpu:
-    takes_views, wants_batches = True, False
+class Network:
+    """The network as a part of a graph: the one that vistax runs, or one that it exports."""
 
-    def __init__(self, folder: Path, int8: bool, layers: bool) -> None:
-        self.folder, self.int8, self.layers = folder, int8, layers
-        self.config = _read(folder / CONFIG)
-        self.digest = files_digest(folder)
-        kind = ("int8" if int8 else "float32") + "-layers" * layers
-        name = f"dinov2-{kind}-{_graph_digest(self.digest)}"
-        self.session = open_session(cached_graph(name, self._build))
+    def __init__(self, request: Request) -> None:
+        self.folder, self.layers, precision = request.folder, request.layers, request.precision
+        # What 8 bits cost in accuracy depends on the network, and is known for the default alone.
+        self.int8 = precision == "int8" or (precision == "auto" and request.name == DEFAULT)
+        self.config, self.digest = _read(self.folder / CONFIG), files_digest(self.folder)
 
-    def _build(self) -> bytes:
+    def add_to(self, graph: "Graph") -> str:
+        """The name of its output. It reads the tensors that `dinov2_graph.INPUTS` names."""
         from safetensors.numpy import load_file
 
-        from vistax.encoders.dinov2_graph import build
+        from vistax.encoders.dinov2_graph import add_network
 
         require_unchanged(self.folder, self.digest)
         weights = load_file(self.folder / WEIGHTS)
         if not all(np.isfinite(each).all() for each in weights.values()):
             raise UserError(f"The weights in {str(self.folder)!r} hold NaNs: get them again.")
         try:
-            return build(
-                weights, self.config, _read(self.folder / PROCESSOR), self.int8, self.layers
-            )
+            processor = _read(self.folder / PROCESSOR)
+            return add_network(graph, weights, self.config, processor, self.int8, self.layers)
         except (KeyError, ValueError) as error:
             raise UserError(
                 f"The weights in {str(self.folder)!r} do not fit its {CONFIG} ({error}): "
                 "get the model's files again."
             ) from None
+
+    def inputs_for(self, grid: int) -> dict[str, np.ndarray]:
+        """Those that depend on nothing but the number of patches along a side."""
+        resampling = _bicubic(self.config["image_size"] // PATCH, grid)
+        return {"resampling": resampling, "middle": middle_weights(grid)}
+
+    def add_views(self, graph: "StandardGraph", picture: str, views: Sequence[View]) -> list[str]:
+        """All the views share one copy of the weights."""
+        node, network, outputs = graph.node, graph.reusable(self.add_to), []
+        for view, square in zip(views, seen_in_graph(graph, picture, views), strict=True):
+            grid = view.side // PATCH
+            cells = node("Reshape", square, np.array([3, grid, PATCH, grid, PATCH]))
+            patches = node("Transpose", cells, perm=[1, 3, 2, 4, 0])
+            patches = node("Reshape", patches, np.array([1, grid**2, -1]))
+            outputs.append(network({"patches": patches, **self.inputs_for(grid)}))
+        return outputs
+
+
+class Dinov2OnCpu:
+    takes_views, wants_batches = True, False
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        kind = ("int8" if network.int8 else "float32") + "-layers" * network.layers
+        name = f"dinov2-{kind}-{_graph_digest(network.digest)}"
+        self.session = open_session(cached_graph(name, self._build))
+
+    def _build(self) -> bytes:
+        from vistax.encoders.dinov2_graph import INPUTS
+        from vistax.encoders.onnx_graph import Graph
+
+        graph = Graph()
+        return graph.serialised(INPUTS, self.network.add_to(graph))
 
     def embed(self, pictures: Sequence[Decoded], view: View, threads: int) -> list[np.ndarray]:
         # One image is enough work for a core, and no image can then affect another's rounding.
@@ -114,9 +153,7 @@ class Dinov2OnCpu:
     def _output(self, picture: np.ndarray) -> np.ndarray:
         grid = len(picture) // PATCH
         patches = picture.reshape(grid, PATCH, grid, -1).swapaxes(1, 2).reshape(1, grid**2, -1)
-        resampling = _bicubic(self.config["image_size"] // PATCH, grid)
-        inputs = {"patches": patches, "resampling": resampling, "middle": middle_weights(grid)}
-        [output] = self.session.run(None, inputs)
+        [output] = self.session.run(None, {"patches": patches, **self.network.inputs_for(grid)})
         return output.flatten()
 
 

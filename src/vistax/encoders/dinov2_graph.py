@@ -23,23 +23,25 @@ Layer = tuple[np.ndarray, np.ndarray]  # weight (inputs, outputs) and bias
 NORMALISED_STEP = 4 / 127
 # GELU is never below -0.17, so the bytes under GELU_ZERO are enough for its negative values.
 GELU_MINIMUM, GELU_ZERO = -0.17, 32
+INPUTS = {"patches": np.uint8, "resampling": np.float32, "middle": np.float32}
 
 
-def build(
+def add_network(
+    graph: Graph,
     weights: Mapping[str, np.ndarray],
     config: Mapping[str, Any],
     processor: Mapping[str, Any],
     int8: bool,
     layers: bool,
-) -> bytes:
-    """A graph from one image to its class token after the final layer norm, and with `layers`, to
-    the statistics of `vistax.encoders.layers` after that.
+) -> str:
+    """(1, 1, length) one image's class token after the final layer norm, and with `layers`, the
+    statistics of `vistax.encoders.layers` after that.
 
-    Its inputs are `patches`, uint8 (1, patches, rows x columns x RGB of a patch); `resampling`, the
+    The `INPUTS` are `patches`, (1, patches, rows x columns x RGB of a patch); `resampling`, the
     matrix that takes one side of the table of positions to one side of the grid of patches; and
     `middle`, from `middle_weights`.
     """
-    builder, depth, inner = _Builder(weights, config, int8), config["num_hidden_layers"], {}
+    builder, depth, inner = _Builder(graph, weights, config, int8), config["num_hidden_layers"], {}
     tokens = builder.embedded(np.array(processor["image_mean"]), np.array(processor["image_std"]))
     for number in range(depth):
         layer = f"encoder.layer.{number}"
@@ -47,18 +49,17 @@ def build(
         tokens = builder.fed_forward(tokens, layer)
         if layers and number + 1 in layers_used(depth):
             inner[number + 1] = builder.normalised(tokens)
-    graph, unrotated = builder.graph, builder.rotation.T * weights["layernorm.weight"]
+    unrotated = builder.rotation.T * weights["layernorm.weight"]
     output = graph.product(builder.normalised(tokens), unrotated, weights["layernorm.bias"])
     if layers:
         output = graph.node("Concat", output, *statistics(graph, inner, depth, "middle"), axis=2)
-    inputs = {"patches": np.uint8, "resampling": np.float32, "middle": np.float32}
-    return graph.serialised(inputs, output)
+    return output
 
 
 def build_statistics(config: Mapping[str, Any]) -> bytes:
     """A graph of the layers' statistics alone, for tokens that torch has computed. Its inputs are
     `middle`, and `layer8` and so on for `layers_used`."""
-    builder, depth = _Builder({}, config, int8=False), config["num_hidden_layers"]
+    builder, depth = _Builder(Graph(), {}, config, int8=False), config["num_hidden_layers"]
     graph, names = builder.graph, {layer: f"layer{layer}" for layer in layers_used(depth)}
     inner = {
         layer: builder.normalised(graph.node("MatMul", name, builder.rotation))
@@ -72,9 +73,9 @@ class _Builder:
     """Weights are rearranged in float64, so that how BLAS orders its sums does not show."""
 
     def __init__(
-        self, weights: Mapping[str, np.ndarray], config: Mapping[str, Any], int8: bool
+        self, graph: Graph, weights: Mapping[str, np.ndarray], config: Mapping[str, Any], int8: bool
     ) -> None:
-        self.weights, self.int8, self.graph = weights, int8, Graph()
+        self.weights, self.int8, self.graph = weights, int8, graph
         self.width, self.heads = config["hidden_size"], config["num_attention_heads"]
         self.epsilon = config["layer_norm_eps"]
         self.rotation = _cosine_transform(self.width)
@@ -87,7 +88,7 @@ class _Builder:
         kernel = self.weights[f"{projection}.weight"].transpose(2, 3, 1, 0) / deviation[:, None]
         bias = self.weights[f"{projection}.bias"] - (kernel * mean[:, None]).sum(axis=(0, 1, 2))
         kernel = kernel.reshape(-1, self.width) / 255 @ self.rotation
-        patches = node("MatMul", node("Cast", "patches", to=1), kernel)  # 1 is float32
+        patches = node("MatMul", self.graph.cast("patches", np.float32), kernel)
 
         # The projection's bias is added to the table of positions here, once, and not to every
         # patch. The result is the same, since the weights that resample the table sum to 1.

@@ -4,11 +4,14 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from vistax.encoders.views import Decoded, View
+
+if TYPE_CHECKING:  # running a graph does without the library that builds one
+    from vistax.encoders.standard_graph import StandardGraph
 
 GPU_BATCH = 64
 GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and any under WSL
@@ -31,6 +34,12 @@ class Encoder(Protocol):
 
     def embed(self, pictures: Sequence[Decoded], view: View, threads: int) -> list[np.ndarray]:
         """A float32 vector for each picture, whatever the other pictures and the threads are."""
+
+
+class Exportable(Protocol):
+    def add_views(self, graph: "StandardGraph", picture: str, views: Sequence[View]) -> list[str]:
+        """Add the network to the graph, and return the name of its output for each view. `picture`
+        is one of `onnx_pictures`, which `views.seen_in_graph` frames."""
 
 
 def _may_have_gpu() -> bool:

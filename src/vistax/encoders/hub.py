@@ -12,22 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from vistax.encoders.hub_download import FILES, cache_folder, download
-from vistax.encoders.names import LOCAL, is_encoder, shares
 from vistax.encoders.weight_hashes import is_damaged, sha256_of
 from vistax.errors import UserError
 
 log = logging.getLogger("vistax")
 WEIGHTS, SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
-
-
-def require_extra(features: str) -> None:
-    """Stop early if this feature is sure to need torch, and there is none.
-
-    DINOv2 needs none. A folder may hold it, and so is judged when it is loaded.
-    """
-    encoders = filter(is_encoder, shares(features))
-    if not all(name.startswith(("facebook--dinov2", LOCAL)) for name in encoders):
-        require_torch()
 
 
 def require_torch() -> None:

@@ -13,8 +13,7 @@ from vistax.seeds import stable_hash
 ENCODER = r"[A-Za-z0-9_.-]+--[A-Za-z0-9_.-]+"
 LOCAL = "local--"
 SHORT_NAMES = {"dinov2": "facebook/dinov2-small"}
-TAKE_VIEWS = ("dinov2", "facebook--dinov2-base", "facebook--dinov2-large")
-# After one of those, it names the vectors in the views that the collection has chosen.
+# After an encoder's name, it names the vectors in the views that the collection has chosen.
 CHOSEN = "~chosen"
 
 

@@ -1,6 +1,6 @@
 """Write an ONNX graph node by node, with matrix products in float32 or in 8-bit integers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,24 @@ class Graph:
 
     def node(self, operator: str, *inputs: Tensor, **attributes: Any) -> str:
         """Add an operator, and return the name of its output. "" skips an optional input."""
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        output = f"{operator}_{len(self._nodes)}"
+        return self.outputs(1, operator, *inputs, **attributes)[0]
+
+    def outputs(self, count: int, operator: str, *inputs: Tensor, **attributes: Any) -> list[str]:
+        """The same for an operator with several outputs."""
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        outputs = [f"{operator}_{len(self._nodes)}" + "_next" * k for k in range(count)]
         domain = RUNTIME_DOMAIN if operator in RUNTIME_OPERATORS else ""
-        self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
-        return output
+        self._nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
+        return outputs
+
+    def constant(self, value: np.ndarray | float, floats: type = np.float32) -> str:
+        array = np.asarray(value)
+        array = array.astype(floats) if array.dtype.kind == "f" else array
+        self._constants.append(numpy_helper.from_array(array, f"constant_{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def cast(self, x: Tensor, dtype: type) -> str:
+        return self.node("Cast", x, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
     def product(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
         return self.node("Add", self.node("MatMul", x, weight), bias)
@@ -55,20 +68,16 @@ class Graph:
         return self.node("DynamicQuantizeMatMul", x, *rounded_weights(weight), "", bias)
 
     def serialised(self, inputs: Mapping[str, type], output: str) -> bytes:
-        def declared(name: str, dtype: type) -> Any:
-            kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-            return helper.make_tensor_value_info(name, kind, None)
-
         ends = [declared(*each) for each in inputs.items()], [declared(output, np.float32)]
         graph = helper.make_graph(self._nodes, "vistax", *ends, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
         return helper.make_model(graph, ir_version=8, opset_imports=versions).SerializeToString()
 
-    def _constant(self, value: np.ndarray | float) -> str:
-        array = np.asarray(value)
-        array = array.astype(np.float32) if array.dtype.kind == "f" else array
-        self._constants.append(numpy_helper.from_array(array, f"constant_{len(self._constants)}"))
-        return self._constants[-1].name
+
+def declared(name: str, dtype: type, shape: Sequence[int | str] | None = None) -> Any:
+    """An input or an output of a graph. A size that may vary is given by a name."""
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    return helper.make_tensor_value_info(name, kind, shape)
 
 
 def rounded_weights(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

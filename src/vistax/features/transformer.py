@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from vistax.collection.decoding.shared_scale import scale_of_list
 from vistax.encoders import hub
-from vistax.encoders.names import TAKE_VIEWS, hub_name
+from vistax.encoders.methods import TAKE_VIEWS
+from vistax.encoders.names import hub_name
 from vistax.encoders.views import SIDES, SIDES_IN_WORDS, View
 from vistax.errors import UserError
 from vistax.features.choice import resolve_choice
@@ -163,6 +164,8 @@ class ImageFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _viewing(self, features: str) -> Viewing:
         if features not in TAKE_VIEWS:
             raise UserError(f"views and layers are for dinov2, not for {features}: leave them out.")
+        if self.layers and not TAKE_VIEWS[features].has_layers:
+            raise UserError(f"{features} has no statistics of its layers: leave layers out.")
         names = [self.views] if isinstance(self.views, str) else self.views or [str(View())]
         try:
             views = [View.named(str(name)) for name in names]

@@ -7,7 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 
 from vistax.classify.methods import CLASSIFIERS
 from vistax.classify.training_set import kind_of
-from vistax.encoders.names import TAKE_VIEWS, name_of_hub_model
+from vistax.encoders.methods import TAKE_VIEWS
+from vistax.encoders.names import name_of_hub_model
 from vistax.encoders.views import FRAMINGS, SIDES
 from vistax.errors import UserError
 from vistax.features.choice import read_choice

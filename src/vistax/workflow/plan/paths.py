@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vistax.classify.methods import CLASSIFIERS
-from vistax.encoders.names import CHOSEN, ENCODER, TAKE_VIEWS
+from vistax.encoders.methods import TAKE_VIEWS
+from vistax.encoders.names import CHOSEN, ENCODER
 from vistax.features.methods import FEATURES
 from vistax.pages.catalogue import FIGURES
 from vistax.taxonomy.methods import METHODS

@@ -16,7 +16,8 @@ from vistax.classify.methods import MAX_UNREDUCED, are_embeddings, can_blend, pi
 from vistax.collection.dataset.splits import TEST_SHARE
 from vistax.collection.inventory import summary
 from vistax.disk import lack_of_room
-from vistax.encoders.names import CHOSEN, TAKE_VIEWS
+from vistax.encoders.methods import TAKE_VIEWS
+from vistax.encoders.names import CHOSEN
 from vistax.errors import UserError
 from vistax.features.methods import members, single
 from vistax.features.options import FeatureSettings, VectorSource

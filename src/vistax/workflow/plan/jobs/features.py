@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from vistax.classify.methods import CLASSIFIERS
-from vistax.encoders.hub import model_files, require_extra
+from vistax.encoders.hub import model_files
+from vistax.encoders.methods import TAKE_VIEWS, require_extra
 from vistax.encoders.names import CHOSEN, hub_name
 from vistax.errors import UserError
 from vistax.features.methods import single
@@ -33,7 +34,8 @@ def views_files(plan: Plan, wildcards: Wildcards) -> list[str]:
 
 
 def choosing_views(plan: Plan, wildcards: Wildcards) -> JobSettings:
-    layers = plan.settings.layers and plan.model.classifier == "blend"
+    has_layers = TAKE_VIEWS[wildcards.features.removesuffix(CHOSEN)].has_layers
+    layers = has_layers and plan.settings.layers and plan.model.classifier == "blend"
     found = plan.uses(wildcards, ViewSettings, "precision", "seed", uses.folds)
     return found | {"layers": layers, "modules": [CLASSIFIERS["blend"].learner]}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from vistax.classify.blend.recipe import MAX_EXACT
-from vistax.encoders.names import TAKE_VIEWS
+from vistax.encoders.methods import TAKE_VIEWS
 from vistax.features.methods import FEATURES, members, single
 from vistax.indexes.limits import MANY, MIN_AFTER_NETWORK, MIN_CATEGORIES
 from vistax.model.stage import MIN_IMAGES
