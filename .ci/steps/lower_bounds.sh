@@ -11,4 +11,4 @@ NUMBA_CACHE_DIR=$WORK/oldest/numba "$OLDEST/python" -m pytest -m 'not slow and n
     --deselect 'tests/test_images_deep_colour.py::test_tiff_layouts[4]' \
     tests/test_{tables_*,images_decode,images_deep_colour,heif,hub,dinov2,numba_cache}.py \
     tests/test_{snakemake_internals,cluster_fixes,settings,precomputed,released_models,svm}.py \
-    tests/test_{taxonomy_newick,tree_pictures}.py
+    tests/test_{taxonomy_newick,tree_pictures,export}.py
