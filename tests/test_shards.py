@@ -65,15 +65,17 @@ def test_the_listings_hold_the_entries_of_the_survey(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_large_collection_trains_from_its_shards_and_gives_the_same_vectors(tmp_path):
+@pytest.mark.parametrize("classifier", ["lda", "blend"])
+def test_a_large_collection_is_encoded_in_shards_and_gives_the_same_vectors(classifier, tmp_path):
     rng, labels = np.random.default_rng(0), np.arange(50_001) % 3
     vectors = rng.normal(size=(len(labels), 4)) + 3 * np.eye(4)[labels]
     vectors = (vectors / np.linalg.norm(vectors, axis=1)[:, None]).astype(np.float32)
     np.savez(tmp_path / "own.npz", vectors=vectors, labels=labels)
     config = {"features": "precomputed", "vectors": tmp_path / "own.npz", "ntrain": "all"}
-    config |= {"shards": 2, "ntest": None}
+    config |= {"shards": 2, "ntest": None, "classifier": classifier}
     jobs = planned(tmp_path / "work", "results/model_accuracy.tsv", **config)
-    assert (jobs["encode"], jobs["vectors"]) == (2, 0)
+    # A blend reads its rows many times over, so they are joined in one file first.
+    assert (jobs["encode"], jobs["vectors"]) == (2, classifier == "blend")
     run = "results/runs/precomputed/splitnone/ntrainall"
     snakemake(tmp_path / "work", "results/model_accuracy.tsv", f"{run}/vectors/train.npy", **config)
     rows = [int(r["path"][3:]) for r in result(tmp_path / "work", "splits/splitnone/trainall.tsv")]
