@@ -117,7 +117,21 @@ use rule stage as model_test with:
     resources:
         **needs(modelling.of_model(modelling.timing)),
     params:
-        **plan.stage("model_test", modelling.fold_trees),
+        **plan.stage("model_test", modelling.fold_trees, "group_column"),
+
+
+# What more images of each category would gain, from a fit to fewer.
+use rule stage as more_images with:
+    input:
+        unpack(plan.files(modelling.refitting)),
+    output:
+        table="results/more_images.tsv",
+    log:
+        "logs/more_images.tsv.log",
+    resources:
+        **needs(modelling.of_model(modelling.thinning)),
+    params:
+        **plan.stage("more_images", modelling.relearning, "features"),
 
 
 # The accuracy of each of the model's settings, and its speed from file to answer.

@@ -3,7 +3,7 @@
 import logging
 
 from vistax.collection.dataset.splits import drop_small
-from vistax.collection.duplicates.grouping import COLUMNS, twins_under_two_labels, usable_images
+from vistax.collection.duplicates.grouping import COLUMNS, copies_under_two_labels, usable_images
 from vistax.features.own_vectors.exported import with_recorded_roles
 from vistax.tables import write_table
 from vistax.workflow.run import correcting
@@ -23,11 +23,10 @@ def main(job: Job) -> None:
         skipped += dropped
     write_table(job.output["images"], used, COLUMNS)
     write_table(job.output["skipped"], skipped, ["path", "reason"])
-    if conflicts := twins_under_two_labels(used):
+    if conflicts := copies_under_two_labels(used, skipped):
         logging.getLogger("vistax.twins").warning(
-            "Pictures with copies under two labels: %d, such as %s (see duplicates.tsv).",
+            "Pictures with a copy under another label: %d, such as %r and %r. The report and the "
+            "audit list them.",
             len(conflicts),
-            " and ".join(
-                repr(row["path"]) for row in {r["category"]: r for r in conflicts[0]}.values()
-            ),
+            *(row["path"] for row in conflicts[0]),
         )

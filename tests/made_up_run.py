@@ -4,6 +4,7 @@ from PIL import Image
 
 from vistax.collection.inventory import SCREENED
 from vistax.evaluation.accuracy import RELIABILITY_COLUMNS
+from vistax.model.choices import Choice
 from vistax.pages.report.advice.run import Decided, Run
 from vistax.pages.report.page import Report, write_report
 from vistax.tables import write_table
@@ -23,7 +24,7 @@ class MadeUpRun:
     def __init__(self, folder, with_files=False):
         self.folder, self.with_files = folder, with_files
         self.images, self.skipped, self.predictions, self.tables = [], [], [], {}
-        self.decided = Decided()
+        self.decided, self.measured, self.choices = Decided(), {}, []
 
     def file(self, category):
         path = self.folder / "photos" / category / f"{len(self.images) + len(self.skipped)}.png"
@@ -53,12 +54,16 @@ class MadeUpRun:
             "strategy": "flat",
             "search_share": 1,
             "accuracy": sum(right) / len(right) if right else None,
+            "image_accuracy": sum(right) / len(right) if right else None,
+            **dict.fromkeys(("low_accuracy", "collection_image_accuracy", "group_column")),
             "tested_images": len(right),
             "measured_on": "test images",
             "training_images": learned or len(self.images),
         }
-        shares = dict(zip(RELIABILITY_COLUMNS, (0.95, 0.96, 0.7, 0.1, 0.8, 50, 1), strict=True))
-        self.table("model_accuracy", [measured])
+        cells = 0.95, *(0.96, 0.5, 0.1, 0.8), 50, 1, *(0.96, 0.7, 0.02, 0.8)
+        shares = dict(zip(RELIABILITY_COLUMNS, cells, strict=True))
+        self.table("model_accuracy", [measured | self.measured])
+        self.table("model_choices", map(Choice._asdict, self.choices), Choice._fields)
         self.table("reliability", [shares] * bool(right), RELIABILITY_COLUMNS)
         self.table("images", self.images)
         self.table("skipped", self.skipped, ["path", "reason"])

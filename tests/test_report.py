@@ -106,7 +106,7 @@ def test_a_report_on_every_image_needs_no_cascade_unless_it_is_asked_for(tmp_pat
     config = {"images": small_images, "ntrain": "all", "trials": 2}
     model = planned(tmp_path, "results/model_accuracy.tsv", **config)
     report = planned(tmp_path, "results/report.html", **config)
-    assert report - model == {"audit": 1, "model_page": 1, "report_page": 1}
+    assert report - model == {"audit": 1, "model_page": 1, "more_images": 1, "report_page": 1}
     asked = planned(tmp_path, "results/report.html", experiments="leakage_curve", **config)
     assert asked["cascade"] == asked["figure"] == 1
 
@@ -120,8 +120,8 @@ def test_vectors_alone_have_a_report_that_names_what_was_left_out(tmp_path, visi
     config = {"features": "precomputed", "vectors": "own.npz", "exclude": "tmp", "drop_small": True}
     snakemake(tmp_path, "results/report.html", ntrain=ntrain, **config)
     page = visit(tmp_path / "results/report.html")
-    accuracy = float(result(tmp_path, "model_accuracy.tsv")[0]["accuracy"])
-    assert f"Expect {accuracy:.0%} " in page.one(".lead").text
+    accuracy = float(result(tmp_path, "model_accuracy.tsv")[0]["image_accuracy"])
+    assert f"right for {accuracy:.0%} " in page.one(".lead").text
     assert "one" in page.one("#untested" if ntrain == "all" else "#dropped td").text
     assert "tmp" in page.one("#excluded").text and "257.clutter" in page.one("#clutter").text
     assert page.each(".plot", "id") == ([] if ntrain == "all" else list(MAIN_FIGURES))

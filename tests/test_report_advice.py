@@ -11,8 +11,10 @@ from vistax.collection.correcting.corrections import Corrections, Screened
 from vistax.collection.entry import MASK, OUTSIDE
 from vistax.collection.inventory import CORRECTED, TOO_SMALL, settle
 from vistax.evaluation.scorecard import Scorecard
-from vistax.evaluation.summary import percent
+from vistax.evaluation.summary import CONFIRMED_IMAGES, closing_lines, percent
+from vistax.model.choices import Choice
 from vistax.pages.report.advice import quality
+from vistax.pages.report.advice.choices import choices
 from vistax.pages.report.advice.fixes import fixes
 from vistax.pages.report.advice.left_out import left_out
 from vistax.pages.report.advice.run import Decided
@@ -42,7 +44,8 @@ def scorecard(labels, are_right):
 def test_with_even_categories_the_interval_is_wilsons():
     scores = scorecard("ab" * 20, [True] * 31 + [False] * 9)
     expected = binomtest(31, 40).proportion_ci(method="wilson")
-    assert scores.estimate("ab") == pytest.approx((31 / 40, *expected), abs=1e-4)
+    assert scores.by_category("ab") == pytest.approx((31 / 40, *expected), abs=1e-4)
+    assert scores.by_image() == pytest.approx(scores.by_category("ab"))
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains")
@@ -52,7 +55,7 @@ def test_with_uneven_categories_the_interval_holds_the_truth():
     held = 0
     for _ in range(400):
         right = rng.random(len(labels)) < np.repeat(recalls, sizes)
-        mean, low, high = scorecard(labels, right).estimate("abcdefgh")
+        mean, low, high = scorecard(labels, right).by_category("abcdefgh")
         held += low <= recalls.mean() <= high
     assert held >= 0.92 * 400 and high - low < 0.4
     assert mean == pytest.approx(balanced_accuracy_score(labels, np.where(right, labels, "x")))
@@ -69,28 +72,57 @@ def test_a_clean_collection_gets_no_advice(made):
     assert [*fixes(run), *left_out(run), *weak_categories(run), *confused_pairs(run)] == []
 
 
-def test_only_small_weak_categories_need_more_images(made):
-    made.add("dog", 40, "cat")  # weak, but large
+def forecast(made, *rows):
+    columns = "category", "images", "add", "gain"
+    made.table("more_images", [dict(zip(columns, row, strict=True)) for row in rows])
+
+
+def test_images_are_asked_for_where_they_gain_most(made):
+    made.add("dog", 40, "cat")
     made.add("newt", 6, "owl")
-    made.add("toad", 6)  # small, but always right
     made.add("yak", tested=False)
-    found = by_key(weak_categories(run := made.read()))
-    assert found["more-images"].rows == [
-        ("newt", "6", "0 of 6", "owl (6)"),
-        ("yak", "1", "not tested", ""),
-    ]
-    assert found["weakest"].rows == [("dog", "80", "40 of 80", "cat (40)")]
-    assert "newt, yak" in by_key(fixes(run))["add-images"].text[0]
+    large = ("cat", 40, 40, 0.002), ("dog", 80, 80, 0.003), ("owl", 40, 40, 0.001)
+    forecast(made, ("yak", 1, 5, 0.03), ("newt", 6, 12, 0.012), *large)
+    advice = by_key(fixes(run := made.read()))["add-images"]
+    assert advice.title == "Add 17 images to 2 categories"
+    assert advice.rows == [("yak", "1", "not tested", "5"), ("newt", "6", "0 of 6", "12")]
+    assert "by about 4 points" in advice.text[0] and "177 images, for about 5" in advice.text[0]
+    (weakest,) = weak_categories(run)
+    assert weakest.rows == [("newt", "0 of 6", "owl (6)"), ("dog", "40 of 80", "cat (40)")]
     assert "yak" in by_key(left_out(run))["untested"].text[0]
 
 
-@pytest.mark.parametrize(("wrong", "is_clear"), [(1, False), (8, True)])
-def test_small_categories_are_said_to_do_worse_only_on_evidence(made, wrong, is_clear):
-    made.add("dog", 4, "cat")
-    made.add("newt", wrong, "owl")
-    made.add("newt", 9 - wrong)
-    text = by_key(weak_categories(made.read()))["by-size"].text[0]
-    assert f"get {(9 - wrong) / 9:.0%} right" in text and ("do not show" in text) != is_clear
+def test_no_images_are_asked_for_where_they_gain_nothing(made):
+    forecast(made, *((name, 40, 40, 0.001) for name in ("cat", "dog", "owl")))
+    assert list(fixes(made.read())) == []
+
+
+@pytest.mark.parametrize(
+    ("low", "words"),
+    [(0.9, "low estimate is 90%"), (0.25, "distinct looks"), (1, "did as well in a harsher")],
+)
+def test_the_low_estimate_is_explained_as_far_as_it_needs(made, low, words):
+    made.measured = {"low_accuracy": low, "low_image_accuracy": low}
+    text = " ".join(quality.overview(made.read()))
+    assert words in text and ("distinct looks" in text) == (low == 0.25)
+
+
+def test_the_users_groups_and_an_unfair_sample_are_named(made):
+    made.measured = {"group_column": "patient", "measured_on": CONFIRMED_IMAGES}
+    text = " ".join(quality.overview(run := made.read()) + quality.method(run))
+    assert "the same 'patient'" in text and "no fair sample" in text and "may do worse" not in text
+
+
+def test_each_choice_has_its_gain_and_its_setting(made):
+    turned = "whole pictures, in two orientations"
+    made.choices = [
+        Choice("framing", "whole pictures", "the middle", 0.5, 0.511, 600),
+        Choice("views", turned, "whole pictures", 0.53, 0.5, 600),
+    ]
+    (framing, its_pin), (views, their_pins) = choices(made.read())
+    assert "lost 1 point on 600 images" in framing and "framing=pad" in its_pin
+    assert "gained 3 points" in views and "orientations" in their_pins
+    assert f"The model chose to look at {turned}." in closing_lines(made.folder)
 
 
 def test_a_fixed_ntrain_is_told_to_use_its_images_and_not_to_add_more(made):
@@ -129,9 +161,10 @@ def test_every_kind_of_omission_is_named(made):
     ]
     made.add("owl", twin_of="t")
     assert by_key(fixes(made.read()))["two-labels"].rows == [
-        ("dog/121.png", "dog and cat", "cat/0.png"),
         ("owl/130.png", "owl and cat", "cat/126.png"),
+        ("dog/121.png", "dog and cat", "cat/0.png"),
     ]
+    assert "Pictures with a copy under another label: 2." in closing_lines(made.folder)
 
 
 def test_the_audits_doubts_come_first_until_they_are_decided(made, tmp_path):
@@ -178,6 +211,15 @@ def test_one_misfiled_image_is_a_label_to_check_and_no_confused_pair(made):
     assert "Of 47 tested images of “cat”, it took 7 for “dog”" in pair.text[0]
     assert [picture.caption[:3] for picture in pair.pictures] == ["cat"] * 4 + ["dog"] * 2
     assert by_key(fixes(run))["labels"].rows == [("newt/123.png", "newt", "owl", "99%")]
+
+
+def test_doubted_labels_do_not_come_back_as_a_confused_pair(made):
+    doubted = [made.add("cat", 1, "owl") for _ in range(5)] + [made.add("cat", 3, "dog")]
+    doubt = {"suggested": "owl", "probability": 0.9, "suspect": 1}
+    made.table("audit/labels", [row | doubt for row in doubted])
+    (pair,) = confused_pairs(made.read())
+    assert pair.title == "cat and dog" and "3 for “dog”, of which 1 may be" in pair.text[0]
+    assert len(pair.pictures) == 2 and doubted[-1]["path"] not in dict(pair.pictures)
 
 
 def test_a_collection_too_small_to_test_has_a_page_that_claims_no_accuracy(tmp_path):

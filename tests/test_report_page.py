@@ -31,6 +31,7 @@ def test_the_page_fits_the_screen_and_names_stay_text(report, visit, size):  # n
     assert page.each("nav a", "hash") == [f"#{name}" for name in page.each("section", "id")]
     share = page.box(".bar .single")["width"] / page.box(".bar")["width"]
     assert share == pytest.approx(0.7, abs=0.01)
+    assert page.one("#answers .default").text.split() == ["0.95", "70%", "28%", "2%", "4%"]
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE])

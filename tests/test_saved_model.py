@@ -15,7 +15,6 @@ from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
 from vistax.evaluation.summary import closing_lines
-from vistax.features.own_vectors.scaling import scaling_lines
 from vistax.model.file import read_model
 from vistax.search.predictor import Predictor
 from vistax.tables import read_table
@@ -233,5 +232,5 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     )
     assert len(predictions) == 63 and np.mean(recalls) < 1
     lines = " ".join(closing_lines(tmp_path / "results"))
-    assert f"(normalise={ours['vocabulary_method']})" in scaling_lines(tmp_path / "own.vistax")[0]
+    assert f"(normalise={ours['vocabulary_method']})" in lines
     assert "7 categories from 64 images" in lines and "Too small to test: g." in lines

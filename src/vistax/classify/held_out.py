@@ -109,15 +109,17 @@ class CrossValidation(NamedTuple):
 
 def held_out_scores(training: TrainingSet) -> HeldOut:
     """By the random folds alone."""
-    return _scores(training, as_folds(random_fold_numbers(training)), "fold")
+    return scores_on(training, as_folds(random_fold_numbers(training)), "fold")
 
 
 def cross_validate(training: TrainingSet, folds: Folds) -> CrossValidation:
     steps = "fold", "apart_fold", "alone_fold"
-    return CrossValidation(*(_scores(training, *kind) for kind in zip(folds, steps, strict=True)))
+    kinds = zip(folds, steps, strict=True)
+    return CrossValidation(*(scores_on(training, *kind) for kind in kinds))
 
 
-def _scores(training: TrainingSet, folds: Sequence[Fold], step: str) -> HeldOut:
+def scores_on(training: TrainingSet, folds: Sequence[Fold], step: str) -> HeldOut:
+    """`step` names the random draws."""
     parts = []
     for number, fold in enumerate(tracked(folds, len(folds), "folds")):
         rng = training.rng(step, without=number)

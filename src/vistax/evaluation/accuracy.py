@@ -20,14 +20,14 @@ from vistax.taxonomy.tree import Tree
 CONFIDENCES = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.925, 0.95, 0.975, 0.99)
 MIN_COVERED = 0.9  # of the held-out images, for a search's own answers to stand for all
 SMALL_GROUP = 8  # categories
-ACCURACIES = ("accuracy", "image_accuracy", "low_accuracy", "low_image_accuracy")
 PREDICTION_COLUMNS = (
     *("path", "category", "predicted", "score"),
-    *("probability", "familiarity", "answer", "kind"),
+    *("probability", "familiarity", "answer", "kind", "not_wrong"),
 )
 RELIABILITY_COLUMNS = (
     *("confidence", "not_wrong", "single_category", "unknown"),
     *("small_group", "images", "supported"),
+    *("image_not_wrong", "image_single_category", "image_unknown", "image_small_group"),
 )
 
 
@@ -91,25 +91,28 @@ class Evaluation(NamedTuple):
             training, held_out.random, is_inside[rows], np.zeros(len(rows)), parts, share, apart
         )
 
-    def accuracy(self) -> dict[str, Any]:
+    def accuracy(self, mix: np.ndarray | None = None) -> dict[str, Any]:
         """`accuracy` is the average category's, and `image_accuracy` the share of the images. The
-        `low` ones are the same with similar images held out together."""
-        right = self.scored.is_right & (self.interest >= 0)
-        figures: dict[str, float | None] = dict.fromkeys(ACCURACIES)
-        if len(right):
-            figures |= {"accuracy": self.scored.weights @ right, "image_accuracy": right.mean()}
-        if apart := self.apart:
-            figures |= {"low_accuracy": apart.accuracy, "low_image_accuracy": apart.is_right.mean()}
-        kept = {
-            k: v if v is None else round(self.search_share * float(v), 6)
-            for k, v in figures.items()
+        `low` ones are the same with similar images held out together, and the `collection` ones
+        under the `mix`, which is the number of images in each of the collection's categories."""
+        scored, apart = self.scored, self.apart
+        has_mix = mix is not None and self.calibrated
+        tests = {
+            "": (scored, scored.is_right & (self.interest >= 0)) if len(scored.rows) else None,
+            "low_": (apart, apart.is_right) if apart else None,
+            "collection_": (scored, self._right_under(np.asarray(mix))) if has_mix else None,
         }
+        figures: dict[str, float | None] = {}
+        for prefix, test in tests.items():
+            shares = (test[0].weights @ test[1], test[1].mean()) if test else (None, None)
+            for key, share in zip(("accuracy", "image_accuracy"), shares, strict=True):
+                figures[prefix + key] = share and round(self.search_share * float(share), 6)
         return {
-            "accuracy": kept["accuracy"],
+            "accuracy": figures["accuracy"],
             "search_share": self.search_share,
-            "tested_images": len(right),
-            "tested_categories": len(np.unique(self.scored.labels)),
-        } | kept
+            "tested_images": len(scored.rows),
+            "tested_categories": len(np.unique(scored.labels)),
+        } | figures
 
     def predictions(self) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = []
@@ -120,29 +123,41 @@ class Evaluation(NamedTuple):
             rows.append(dict.fromkeys(PREDICTION_COLUMNS) | dict(self.images.rows[row]) | guess)
         for part in self.calibrated:
             verdicts = self._verdicts(part, DEFAULT_CONFIDENCE)
+            not_wrong = contains(part.tree, verdicts.nodes, self.scored.labels[part.images])
             for k, image in enumerate(part.images):
                 cells = rows[image]
                 cells["probability"] = round(float(verdicts.probabilities.listed[k, 0]), 4)
                 cells["familiarity"] = round(float(verdicts.familiarity[k]), 4)
                 cells["answer"], cells["kind"] = answer_and_kind(part.tree, verdicts.nodes[k])
+                cells["not_wrong"] = int(not_wrong[k])
         return rows
 
     def reliability(self) -> Iterator[dict[str, Any]]:
-        """Shares of the images, with all categories taken as equally common."""
-        weights = self.scored.weights
+        """Shares in the average category, and in the `image` columns, shares of the images."""
+        count = len(self.scored.rows)
+        weights = np.stack([self.scored.weights, np.ones(count) / count])
         for confidence in CONFIDENCES if self.calibrated else ():
-            shares = np.zeros(4)
+            shares = np.zeros((2, 4))
             for part in self.calibrated:
                 nodes, tree = self._verdicts(part, confidence).nodes, part.tree
                 not_wrong = contains(tree, nodes, self.scored.labels[part.images])
                 sizes, unknown = tree.sizes[nodes], nodes == tree.root
                 kinds = not_wrong, sizes == 1, unknown, ~unknown & (sizes <= SMALL_GROUP)
-                shares += np.array(kinds) @ weights[part.images]
+                shares += weights[:, part.images] @ np.transpose(kinds)
             supported = all(
                 part.calibration.promise.supports(confidence) for part in self.calibrated
             )
-            cells = confidence, *shares.round(6), len(self.interest), int(supported)
+            by_category, by_image = shares.round(6)
+            cells = confidence, *by_category, count, int(supported), *by_image
             yield dict(zip(RELIABILITY_COLUMNS, cells, strict=True))
+
+    def _right_under(self, mix: np.ndarray) -> np.ndarray:
+        """(scored,) whether the best guess is right, if the categories are as common as this."""
+        right = self.scored.is_right
+        for own, calibration, _ in self.calibrated:
+            found = calibration.softmax.probabilities(self.scored.only(own).candidates, len(mix))
+            right[own] = found.under(mix).categories[:, 0] == self.scored.labels[own]
+        return right & (self.interest >= 0)
 
     def _verdicts(self, part: CalibratedPart, confidence: float) -> Verdicts:
         own, tree = part.images, part.tree

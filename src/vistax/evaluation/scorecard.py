@@ -38,21 +38,21 @@ class Scorecard:
                 self.mistakes.append(Mistake(row["path"], category, predicted, probability))
         self.mistakes.sort(key=lambda mistake: -mistake.probability)
 
+    def by_image(self) -> Estimate:
+        """The share of all the tested images that are right."""
+        return _wilson(self.right.total() / self.tested.total(), self.tested.total())
+
     def recall(self, category: str) -> float:
         return self.right[category] / self.tested[category]
 
-    def estimate(self, categories: Collection[str]) -> Estimate:
-        """The mean recall of these tested categories, with Wilson's 95% interval.
+    def by_category(self, categories: Collection[str]) -> Estimate:
+        """The mean recall of these tested categories.
 
         Every category counts equally, so a small one adds much noise: the interval is for Kish's
-        effective number of images. It takes the images as independent.
+        effective number of images.
         """
         mean = sum(map(self.recall, categories)) / len(categories)
-        images = len(categories) ** 2 / sum(1 / self.tested[name] for name in categories)
-        pull = Z_95**2 / images
-        centre = (mean + pull / 2) / (1 + pull)
-        reach = (pull * mean * (1 - mean) + pull**2 / 4) ** 0.5 / (1 + pull)
-        return Estimate(mean, max(0, centre - reach), min(1, centre + reach))
+        return _wilson(mean, len(categories) ** 2 / sum(1 / self.tested[k] for k in categories))
 
     def weakest(self) -> list[str]:
         """The categories with mistakes, worst first. By Laplace's rule of succession, 1 right of
@@ -64,4 +64,13 @@ class Scorecard:
         return sorted(self.tested - self.right, key=key)
 
     def tally(self, category: str) -> str:
-        return f"{self.right[category]:,} of {self.tested[category]:,}"
+        tested = self.tested[category]
+        return f"{self.right[category]:,} of {tested:,}" if tested else "not tested"
+
+
+def _wilson(share: float, images: float) -> Estimate:
+    """With Wilson's 95% interval, which takes the images as independent."""
+    pull = Z_95**2 / images
+    centre = (share + pull / 2) / (1 + pull)
+    reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
+    return Estimate(share, max(0, centre - reach), min(1, centre + reach))

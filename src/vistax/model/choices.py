@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from vistax.classify.blend.recipe import Recipe
 from vistax.encoders.views import FRAMINGS, USUAL_SIDE
+from vistax.features.own_vectors.scaling import METHODS
 from vistax.features.viewing import Views
 from vistax.model.file import SavedModel
 
@@ -15,12 +16,12 @@ NUMBERS = {2: "two", 3: "three", 4: "four"}
 class Choice(NamedTuple):
     """A row of model_choices.tsv. The accuracies are the average category's, on held-out images."""
 
-    choice: str  # framing, views or classifier
+    choice: str  # framing, views, scaling or classifier
     chosen: str
-    instead_of: str
-    accuracy: float
-    accuracy_instead: float
-    images: int  # that both were tried on
+    instead_of: str = ""  # empty where the model has no record of the trial
+    accuracy: float | None = None
+    accuracy_instead: float | None = None
+    images: int | None = None  # that both were tried on
 
 
 def in_words(views: Views) -> str:
@@ -32,18 +33,10 @@ def in_words(views: Views) -> str:
     return ", ".join(words)
 
 
-def chosen_in_words(saved: SavedModel) -> str:
-    """Empty for a model that had nothing to choose."""
-    views, words = saved.stages[-1].views, []
-    if "viewing" in saved.vocabulary:
-        words.append(f"looks at {in_words(views)}")
-    if saved.settings["classifier"] == "blend":
-        words.append(f"compares an image with {_classifier(saved)}")
-    return f"The model {', and '.join(words)}." if words else ""
-
-
 def choices_of(saved: SavedModel) -> Iterator[Choice]:
     yield from (Choice(*row) for row in saved.settings.get("choices", []))
+    if (method := str(saved.vocabulary.get("method"))) in METHODS:
+        yield Choice("scaling", f"{METHODS[method]} (normalise={method})")
     if saved.settings["classifier"] == "blend" and _classifier(saved) != COSINE:
         alone, blended = Recipe.from_record(saved.stages[-1].scoring).accuracies.round(4).tolist()
         yield Choice(
@@ -55,6 +48,6 @@ def _classifier(saved: SavedModel) -> str:
     recipe = Recipe.from_record(saved.stages[-1].scoring)
     if not len(recipe.ridges):
         return COSINE
-    return "the training images" + " in the network's inner layers too" * (
+    return "the training images" + ", in the network's inner layers too" * (
         len(recipe.landmarks) > 1
     )

@@ -1,12 +1,12 @@
 """Mark the images that must stay on one side of every split: twins, and the user's own groups."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from vistax.collection.duplicates.twins import Twins, group_numbers
-from vistax.collection.inventory import Row, settle
+from vistax.collection.inventory import Row, conflicting_copies, settle
 
 COLUMNS = ("path", "category", "role", "group", "twin_of")
 Table = list[dict[str, str]]
@@ -42,10 +42,16 @@ def _first_paths(rows: Sequence[Row], pairs: np.ndarray) -> list[str]:
     return [rows[firsts[own]]["path"] if sizes[own] > 1 else "" for own in sets]
 
 
-def twins_under_two_labels(rows: Iterable[Row]) -> list[list[Row]]:
-    """The sets of twins whose members are not all in one category."""
+def copies_under_two_labels(used: Sequence[Row], skipped: Sequence[Row]) -> list[tuple[Row, Row]]:
+    """Each picture that has a twin or an identical file in another category, with that copy.
+
+    The copy is always an image that is used: of a set of twins, the first. So a set of n gives
+    fewer than n pairs.
+    """
     sets = defaultdict(list)
-    for row in rows:
+    for row in used:
         if row["twin_of"]:
             sets[row["twin_of"]].append(row)
-    return [own for own in sets.values() if len({row["category"] for row in own}) > 1]
+    twins = ((row, first) for first, *others in sets.values() for row in others)
+    pairs = [(row, first) for row, first in twins if row["category"] != first["category"]]
+    return pairs + conflicting_copies(used, skipped)

@@ -3,7 +3,6 @@ a vector's match with itself is about 1. The workflow and the estimator both sca
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -65,15 +64,6 @@ def scaled(vectors: np.ndarray, scaling: Vocabulary) -> np.ndarray:
 def have_unit_size(vectors: np.ndarray, parts: Parts) -> bool:
     """Whether they are as vistax's own are, or else all zeros."""
     return bool(_need_no_scaling(_self_matches(vectors, parts)).all())
-
-
-def scaling_lines(model: Path) -> list[str]:
-    """A sentence on how this model file scales its vectors; none for a model of pictures."""
-    with np.load(model) as arrays:
-        method = str(arrays.get("vocabulary_method"))
-    if method not in METHODS:
-        return []
-    return [f"Scaled {METHODS[method]} (normalise={method})."]
 
 
 def _need_no_scaling(sizes: np.ndarray) -> np.ndarray:

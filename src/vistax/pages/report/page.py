@@ -16,11 +16,12 @@ from PIL import Image
 
 from vistax.collection.decoding.thumbnails import thumbnail
 from vistax.evaluation.scorecard import Row
-from vistax.evaluation.summary import percent
+from vistax.evaluation.summary import AnswerShares, cautious_answers, percent
 from vistax.model.calibration import DEFAULT_CONFIDENCE
 from vistax.pages.captions import CAPTIONS
 from vistax.pages.catalogue import MAIN_FIGURES
 from vistax.pages.report.advice import quality
+from vistax.pages.report.advice.choices import choices
 from vistax.pages.report.advice.fixes import fixes
 from vistax.pages.report.advice.left_out import left_out
 from vistax.pages.report.advice.run import Run
@@ -75,6 +76,8 @@ def write_report(report: Report, path: str | Path) -> None:
         answers=[
             _answers(r) for r in run.reliability if float(r["confidence"]) in SHOWN_CONFIDENCES
         ],
+        cautious=cautious_answers(run.reliability),
+        choices=list(choices(run)),
         default_confidence=DEFAULT_CONFIDENCE,
         fixes=list(fixes(run)),
         weak=list(weak_categories(run)),
@@ -96,11 +99,9 @@ def write_report(report: Report, path: str | Path) -> None:
 
 def _answers(row: Row) -> dict[str, Any]:
     """A row of reliability.tsv, as the page draws it."""
-    single, unknown = float(row["single_category"]), float(row["unknown"])
     return {
         "confidence": float(row["confidence"]),
-        "shares": {"single": single, "group": max(0, 1 - single - unknown), "unknown": unknown},
-        "wrong": max(0, 1 - float(row["not_wrong"])),
+        "shares": AnswerShares.of(row, "image_"),
         "is_supported": row["supported"] == "1",
     }
 

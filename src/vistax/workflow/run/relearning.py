@@ -19,10 +19,11 @@ from vistax.workflow.run.job import Job
 
 def training(job: Job) -> TrainingSet:
     """From the inputs of `inputs.relearning`, and the settings of `uses.relearning`."""
-    found, features = loading.training(job), job.wildcards["features"]
+    found = loading.training(job)
     if "descriptors" not in job.input:
         return found
     images = loading.training_images(job)
+    features = job.wildcards.get("features") or job.settings["features"]
 
     def member_vectors(name: str, rows: np.ndarray) -> np.ndarray:
         feature = single(name)

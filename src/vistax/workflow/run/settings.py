@@ -32,6 +32,7 @@ class StageSettings(
     download: dict[str, str]
     duplicate_match: float | None
     features: str
+    group_column: str | None
     keep: float
     leakage: list[float]
     look_alikes: list[str]

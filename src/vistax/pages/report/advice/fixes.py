@@ -6,9 +6,9 @@ from vistax.collection.inventory import TOO_SMALL
 from vistax.evaluation.summary import listing
 from vistax.pages.report.advice.labels import doubtful_labels
 from vistax.pages.report.advice.left_out import UNREADABLE, skipped_by_kind
+from vistax.pages.report.advice.more_images import more_images
 from vistax.pages.report.advice.run import Run
 from vistax.pages.report.advice.topic import MAX_ROWS, Topic, counted
-from vistax.pages.report.advice.weak_categories import enough_images, short_of_images
 from vistax.tables import read_table
 
 GOOD_ACCURACY = 0.95  # above which other features are not worth suggesting
@@ -19,13 +19,7 @@ def fixes(run: Run) -> Iterator[Topic]:
     yield from _unused_images(run)
     yield from _better_features(run)
     yield from doubtful_labels(run)
-    if short := short_of_images(run):
-        title = f"Add images to {counted(len(short), 'category', 'categories')}"
-        text = (
-            f"Start with {listing(short)}, and aim for {enough_images(run):,} images in a "
-            "category. The evidence is under “Weak categories”."
-        )
-        yield Topic("add-images", title, [text])
+    yield from more_images(run)
     if unreadable := skipped_by_kind(run).get(UNREADABLE):
         names = listing([run.file_name(row["path"]) for row in unreadable], 3)
         title = f"Replace {counted(len(unreadable), 'unreadable file')}"

@@ -45,19 +45,15 @@ def _same_categories(run: Run) -> Iterator[Topic]:
 
 
 def _suspects(run: Run) -> Iterator[Topic]:
-    suspects = [
-        Mistake(row["path"], row["category"], row["suggested"], float(row["probability"]))
-        for row in read_table(run.tables["audit/labels"])
-        if row["suspect"] == "1" and row["path"] not in run.decided.images
-    ]
-    if suspects:
+    if suspects := run.suspects:
         expected = max(1, round(sum(suspect.probability for suspect in suspects)))
         text = (
             "These look more like another category than their own, the most doubtful first. "
             f"The model reckons that about {expected:,} of these labels may be wrong. A hard image "
             "can fool it, so judge each by eye."
         )
-        yield _labels(run, suspects, text, ("suggested", "chance that it is wrong"), "audit/labels")
+        columns = "looks more like", "chance that the label is wrong"
+        yield _labels(run, suspects, text, columns, "audit/labels")
 
 
 def _sure_mistakes(run: Run) -> Iterator[Topic]:
@@ -73,7 +69,7 @@ def _sure_mistakes(run: Run) -> Iterator[Topic]:
             "For these test images, the model gives another category at least an even chance. "
             "Each is either a wrong label or a hard image. The training images were not checked."
         )
-        yield _labels(run, sure, text, ("taken for", "probability"), "model_predictions")
+        yield _labels(run, sure, text, ("best guess", "its probability"), "model_predictions")
 
 
 def _labels(
@@ -89,7 +85,10 @@ def _labels(
             for path, category, other, probability in doubts[:MAX_ROWS]
         ],
         len(doubts),
-        [Picture(d.path, f"{d.category}, or {d.predicted}?") for d in doubts[:MAX_PICTURES]],
+        [
+            Picture(d.path, f"Labelled {d.category}. Is it {d.predicted}?")
+            for d in doubts[:MAX_PICTURES]
+        ],
         source,
     )
 
@@ -118,7 +117,7 @@ def _copies_under_two_labels(run: Run) -> Iterator[Topic]:
     if found:
         yield Topic(
             "two-labels",
-            f"Choose one label for {counted(len(found), 'picture')} with two",
+            f"Choose a label for {counted(len(found), 'picture')} with a copy under another",
             [
                 "Each of these has a copy in another category: remove the one that is wrong. Of "
                 "identical files only the copy was used, and its label may be the wrong one."

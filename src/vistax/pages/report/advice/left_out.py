@@ -71,17 +71,18 @@ def _whole_categories(run: Run) -> Iterator[Topic]:
 
 
 def _untested(run: Run) -> Iterator[Topic]:
-    if names := sorted(run.sizes.keys() - run.scores.tested):
+    if names := run.untested:
         why = (
             "your test set has no usable image of them"
             if run.has_own_split
             else "a test needs two images that are not copies, and not of one specimen"
         )
+        why += ", nor confirmed with vistax label" * bool(run.confirmed and not run.has_own_split)
         text = [
             f"The model knows these categories, but the accuracy says nothing of them, as {why}: "
             f"{listing(names, MAX_NAMES)}."
         ]
-        title = "with no test image" if run.has_own_split else "too small to test"
+        title = "with no test image" if run.has_own_split else "that could not be tested"
         yield Topic("untested", f"Categories {title}: {len(names):,}", text)
 
 

@@ -7,9 +7,10 @@ from typing import NamedTuple, TypedDict
 
 from vistax.collection.correcting.corrections import Screened
 from vistax.collection.dataset.splits import Size, leaking
-from vistax.collection.duplicates.grouping import twins_under_two_labels
-from vistax.collection.inventory import COPY, conflicting_copies
-from vistax.evaluation.scorecard import Row, Scorecard
+from vistax.collection.duplicates.grouping import copies_under_two_labels
+from vistax.collection.entry import CONFIRMED
+from vistax.collection.inventory import COPY
+from vistax.evaluation.scorecard import Mistake, Row, Scorecard
 from vistax.tables import read_table
 
 Tables = Mapping[str, str]  # paths, by their names under results/ without .tsv
@@ -54,19 +55,24 @@ class Run:
         (self.measured,) = read_table(tables["model_accuracy"])
         self.search_share = float(self.measured["search_share"])
         self.reliability = read_table(tables["reliability"])
+        self.choices = read_table(tables["model_choices"])
         self.scores = Scorecard(read_table(tables["model_predictions"]))
+        self.untested = sorted(self.sizes.keys() - self.scores.tested)
+        self.forecasts = read_table(tables["more_images"]) if "more_images" in tables else []
+        # The audit's doubts that the user has yet to settle, the gravest first.
+        self.suspects = [
+            Mistake(row["path"], row["category"], row["suggested"], float(row["probability"]))
+            for row in (read_table(tables["audit/labels"]) if self.has_audit else ())
+            if row["suspect"] == "1" and row["path"] not in decided.images
+        ]
 
     def _take_stock(self, images: Sequence[Row]) -> None:
         self.sizes = Counter(row["category"] for row in images)
         # The images that the model could learn from: all but the test part of a given split.
         self.available = Counter(row["category"] for row in images if row["role"] != "test")
+        self.confirmed = sum(row["role"] == CONFIRMED for row in images)  # with `vistax label`
         self.has_own_split = self.available != self.sizes
-        self.copies_under_two_labels = conflicting_copies(images, self.skipped) + [
-            (row, first)
-            for first, *others in twins_under_two_labels(images)
-            for row in others
-            if row["category"] != first["category"]
-        ]
+        self.copies_under_two_labels = copies_under_two_labels(images, self.skipped)
         self.leaks = leaking(images)
         paths = [row["path"] for rows in (images, self.skipped) for row in rows]
         start = commonprefix(paths) if self.settings["has_images"] else ""  # noqa: RUF071

@@ -83,6 +83,16 @@ def evidence(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     return files | early | {"vectors": inputs.test_vectors(plan, run)}
 
 
+def refitting(plan: Plan, wildcards: Wildcards) -> inputs.Named:
+    """To fit the model's classifier again, and compare it with its held-out scores."""
+    held_out = plan.model.path(f"{FIT}/held_out.npz")
+    return inputs.relearning(plan, plan.model) | {"held_out": held_out}
+
+
+def relearning(plan: Plan, wildcards: Wildcards) -> JobSettings:
+    return uses.relearning(plan, plan.model)
+
+
 def model(plan: Plan, wildcards: Wildcards) -> JobSettings:
     """What a saved model needs in order to go from an image to an answer."""
     name = plan.settings.features
@@ -133,6 +143,11 @@ def cross_validating(s: JobSize) -> Need:
     fitting = NEEDS["fitting"](s)
     scoring = (1e-11 if s.is_reduced else 1e-10) * s.train * s.width * s.categories
     return Need(fitting.bytes + 1000 * s.train, 10 * fitting.seconds + scoring, fitting.parallel)
+
+
+def thinning(s: JobSize) -> Need:
+    each = cross_validating(s)
+    return Need(each.bytes, 2 + each.seconds / 5)
 
 
 def staging(s: JobSize) -> Need:

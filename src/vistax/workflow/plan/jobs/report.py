@@ -11,7 +11,10 @@ from vistax.workflow.plan.plan import JobSettings, Plan, Wildcards
 from vistax.workflow.plan.resources import JobSize, Need
 
 MODEL_PAGE = "results/taxonomy.html"
-MODEL_TABLES = ("images", "skipped", "model_accuracy", "model_predictions", "reliability")
+MODEL_TABLES = (
+    *("images", "skipped", "model_accuracy", "model_choices"),
+    *("model_predictions", "reliability"),
+)
 AUDIT_TABLES = ("audit/labels", "audit/categories", "audit/outliers")
 
 
@@ -64,7 +67,7 @@ def shown(plan: Plan, wildcards: Wildcards) -> dict[str, str | list[str]]:
     if audited_run(plan) == plan.model:  # or the audit would need a fit of its own
         tables += AUDIT_TABLES
     tables += ["unmatched_corrections"] * bool(plan.settings.corrections)
-    tables += ["flat_accuracy"] * (plan.ntrain != "all")
+    tables += ["more_images" if plan.ntrain == "all" else "flat_accuracy"]
     tables += ["interest_rates"] * ("interest_roc" in figures)
     return {
         "figures": [f"results/{name}.png" for name in figures],

@@ -1,0 +1,34 @@
+"""What the collection chose for its model, what that gained, and how to decide it by hand."""
+
+from collections.abc import Iterator
+
+from vistax.evaluation.scorecard import Row
+from vistax.pages.report.advice.run import Run
+from vistax.pages.report.advice.topic import counted
+
+# By the kind of choice: how its sentence begins, and the settings that pin it.
+KINDS = {
+    "framing": ("It looks at", "framing=crop or framing=pad"),
+    "views": ("It looks at", "orientations and picture_side"),
+    "classifier": ("It compares an image with", "classifier=cosine or layers=false"),
+    "scaling": ("It scales", "normalise=rows, whole or columns"),
+}
+
+
+def choices(run: Run) -> Iterator[tuple[str, str]]:
+    """For each kind of choice, a sentence or two and the settings that pin it."""
+    for kind, (start, settings) in KINDS.items():
+        if rows := [row for row in run.choices if row["choice"] == kind]:
+            yield " ".join([f"{start} {rows[0]['chosen']}.", *map(_gain, rows)]).strip(), settings
+
+
+def _gain(row: Row) -> str:
+    if not row["instead_of"]:
+        return ""
+    chosen, other = (float(row[key]) for key in ("accuracy", "accuracy_instead"))
+    points = round(100 * (chosen - other))
+    verdict = f"{'gained' if points > 0 else 'lost'} {counted(abs(points), 'point')}"
+    return (
+        f"Against {row['instead_of']}, that {verdict if points else 'made no difference'} on "
+        f"{counted(int(row['images']), 'image')}."
+    )
