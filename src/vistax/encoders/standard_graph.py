@@ -97,7 +97,7 @@ def _product_at_fixed_step(
     to recognise the pattern, which costs an eighth of the time. So the step is computed
     from x, as 0 times its first value plus the constant."""
     node = graph.node
-    first = graph.cast(node("GatherND", x, np.zeros(3, np.int64)), np.float32)
+    first = graph.cast(node("GatherND", x, np.zeros((1, 3), np.int64)), np.float32)
     return _product_of_bytes(graph, x, weight, node("Add", node("Mul", first, 0.0), step), *rest)
 
 
