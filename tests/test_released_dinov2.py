@@ -13,6 +13,8 @@ import pytest
 from PIL import Image
 from test_dinov2 import blotches, cached  # noqa: F401
 
+from vistax.encoders.views import View
+from vistax.errors import UserError
 from vistax.model.file import read_model, write_model
 from vistax.search.predictor import Predictor
 
@@ -66,3 +68,11 @@ def test_a_released_model_with_smaller_pictures_answers_as_it_did(saved_again, t
 def test_a_released_model_with_a_clutter_gate_answers_as_it_did(saved_again, tmp_path):
     recorded = check_answers("format3_gate", saved_again, tmp_path)
     assert {row["answer"]["is_clutter"] for row in recorded} == {False, True}
+
+
+def test_a_model_with_a_framing_of_a_later_release_asks_for_an_upgrade(tmp_path):
+    saved = read_model(RELEASED / "format3_gate.vistax")
+    stage = saved.stages[-1]._replace(views=(View("squash", 224, 1),))
+    write_model(saved._replace(stages=[stage]), tmp_path / "later.vistax")
+    with pytest.raises(UserError, match=r"the framing 'squash'.*upgrade vistax"):
+        read_model(tmp_path / "later.vistax")

@@ -36,7 +36,7 @@ def choice(own_noise, shared_noise, shorter_side=100, images=2000, **pins):
     def vectors_of(views):
         asked.update(map(str, views))
         noises = (
-            own_noise.get(str(view), 0)
+            own_noise.get(str(view), 0 if view.framing in ("crop", "pad") else 9)
             * np.random.default_rng(list(str(view).encode())).normal(size=shared.shape)
             for view in views
         )

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 
 from vistax.arrays import under, write_archive
 from vistax.classify.methods import CLASSIFIERS, EngineSettings
+from vistax.encoders.views import FRAMINGS
 from vistax.errors import UserError
 from vistax.features.methods import FEATURES
 from vistax.features.options import FeatureSettings
@@ -92,7 +94,7 @@ def read_model(path: str | Path) -> SavedModel:
     try:
         with file, zipfile.ZipFile(file) as archive:
             manifest = json.loads(str(_read_array(archive, "manifest")))
-            _require_known(manifest, path)
+            _require_known(manifest, archive, path)
             arrays = {key: _read_array(archive, key) for key in manifest["arrays"]}
         return _saved(*migrated(manifest, arrays))
     except UserError:
@@ -104,7 +106,7 @@ def read_model(path: str | Path) -> SavedModel:
         ) from None
 
 
-def _require_known(manifest: Mapping[str, Any], path: str | Path) -> None:
+def _require_known(manifest: Mapping[str, Any], archive: zipfile.ZipFile, path: str | Path) -> None:
     made_by = f"from vistax {manifest['vistax']}"
     if manifest["format"] > FORMAT:
         raise UserError(
@@ -112,10 +114,12 @@ def _require_known(manifest: Mapping[str, Any], path: str | Path) -> None:
             f"and this vistax reads up to format {FORMAT}: upgrade vistax."
         )
     settings = manifest["settings"]
+    views = (_read_array(archive, key) for key in manifest["arrays"] if key.endswith("_views"))
     named: list[tuple[str, str, Mapping[str, object]]] = [
         ("feature", settings["features"], FEATURES),
         ("classifier", settings["classifier"], CLASSIFIERS),
         *(("match", name, MATCHES) for name, _ in settings["match"]),
+        *(("framing", re.split(r"\d", view)[0], FRAMINGS) for each in views for view in each),
     ]
     for kind, name, table in named:
         try:
