@@ -73,7 +73,8 @@ def metadata(saved: SavedModel, model: ModelProto, mix: str) -> dict[str, Any]:
         found["views"] = list(map(str, Viewing.within(saved.vocabulary).views))
         # Any other encoder is named by the path of a folder, which is no one else's business.
         if family := TAKE_VIEWS.get(name_of_hub_model(str(saved.vocabulary["encoder"]))):
-            found |= {"encoder": str(saved.vocabulary["encoder"]), "licence": family.licence}
+            found["encoder"] = str(saved.vocabulary["encoder"])
+            found["licence"] = family.licence or "See the encoder's page on the hub."
         if scale := scale_in(saved.vocabulary):
             found["pixel_scale"] = scale
     return found
