@@ -102,6 +102,11 @@ function endOfList(kind, open) {
     element("h2", {}, asked[kind].length ? state : "The audit has nothing to ask here."),
     waiting > 0 &&
       paragraph("", `${counted(waiting, "more question")} will follow once these are applied.`),
-    paragraph("note", "Nothing changes until your decisions are saved and you run vistax again."),
+    paragraph(
+      "note",
+      store.save
+        ? "Nothing changes until your decisions are saved and you run vistax again."
+        : "Your decisions are saved. The next vistax train applies them.",
+    ),
   );
 }

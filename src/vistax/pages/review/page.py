@@ -6,6 +6,7 @@ import io
 import json
 import math
 import os
+import re
 import zlib
 from collections.abc import Iterable, Mapping
 from importlib.resources import files
@@ -25,14 +26,15 @@ from vistax.pages.review.table import ImageNames, collection_sample, table_conte
 from vistax.plots.text import visible
 from vistax.progress import mapped
 
-# Each script uses only those before it.
-SCRIPTS = (
+# Each script uses only those before it. Those that save come between the first and the last.
+FIRST_SCRIPTS = (
     *("elements.js", "input.js", "chooser.js", "picture.js"),  # these know nothing of a review
     *("content.js", "table.js"),
-    *("draft.js", "storage.js", "migration.js", "download.js", "store.js"),  # saving, for a file
-    *("undo.js", "decisions.js", "questions.js", "cards.js", "list.js", "page.js"),
 )
-STYLES = ("page.css", "chooser.css", "picture.css")
+SAVING_FROM_A_FILE = ("draft.js", "storage.js", "migration.js", "download.js", "store.js")
+LAST_SCRIPTS = ("undo.js", "decisions.js", "questions.js", "cards.js", "list.js", "page.js")
+STYLES = ("base.css", "page.css", "chooser.css", "picture.css")
+CONTENT = re.compile(r'<script id="content" type="application/json">([^<]*)</script>')
 MAX_DECIDED_PICTURES = 3000  # for the list of decisions, the latest first
 QUALITY = 60
 
@@ -78,17 +80,51 @@ def write_review(
         "filed": sorted(map(as_written, screened.categories())),
         "hasPictures": root is not None,
         "nextRun": next_run,
+        "title": title,
     }
-    # With no "<" left, no name can close the element that holds the data.
-    data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
-    page = Template(_asset("page.html")).substitute(
-        title=html.escape(visible(title)),
-        style="\n".join(map(_asset, STYLES)),
-        script="\n".join(map(_asset, SCRIPTS)),
-        content=data,
-        build=zlib.crc32(data.encode()),
-    )
+    page = review_html(content, title, map(asset, SAVING_FROM_A_FILE))
     Path(path).write_text(page, encoding="utf-8")
+
+
+def review_html(
+    content: dict[str, Any],
+    title: str,
+    saving: Iterable[str],
+    present: dict[str, Any] | None = None,
+) -> str:
+    """`saving` has the scripts that make the store. A server gives it the `present` table."""
+    of_the_run = _as_data(content)
+    return filled(
+        asset("page.html"),
+        title,
+        styles=map(asset, STYLES),
+        scripts=[*map(asset, FIRST_SCRIPTS), *saving, *map(asset, LAST_SCRIPTS)],
+        content=of_the_run if present is None else _as_data(content | {"present": present}),
+        build=str(zlib.crc32(of_the_run.encode())),
+        server="'none'" if present is None else "'self'",
+    )
+
+
+def read_review(path: Path) -> dict[str, Any]:
+    """The content of a page that `write_review` wrote. Nothing, if it is not all there yet."""
+    found = CONTENT.search(path.read_text(encoding="utf-8", errors="replace"))
+    return json.loads(found[1]) if found else {}
+
+
+def filled(
+    template: str, title: str, styles: Iterable[str], scripts: Iterable[str], **others: str
+) -> str:
+    return Template(template).substitute(
+        others,
+        title=html.escape(visible(title)),
+        style="\n".join(styles),
+        script="\n".join(scripts),
+    )
+
+
+def _as_data(content: dict[str, Any]) -> str:
+    # With no "<" left, no name can close the element that holds the data.
+    return json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def _questions(
@@ -200,5 +236,5 @@ def _pictures(paths: Iterable[str], side: int, threads: int) -> dict[str, str | 
     return dict(zip(paths, mapped(encoded, paths, threads, "pictures"), strict=True))
 
 
-def _asset(name: str) -> str:
-    return files("vistax.pages.review").joinpath(name).read_text(encoding="utf-8")
+def asset(name: str, package: str = "vistax.pages.review") -> str:
+    return files(package).joinpath(name).read_text(encoding="utf-8")
