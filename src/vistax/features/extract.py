@@ -45,6 +45,13 @@ def extract(
 
 def extract_file(vocabulary: Vocabulary, path: str | Path) -> tuple[list[str], np.ndarray]:
     """For `precomputed`: the names of a file's rows, and its vectors as a run scales them."""
+    names, rows = checked_rows(vocabulary, path)
+    blocks = np.array_split(rows, len(rows) // 1024 + 1)
+    return names, np.concatenate([scaled(block, vocabulary) for block in blocks])
+
+
+def checked_rows(vocabulary: Vocabulary, path: str | Path) -> tuple[list[str], np.ndarray]:
+    """The same before they are scaled."""
     file = open_vectors(path)
     rows = file.vectors()
     if rows.shape[1] != vocabulary["length"]:
@@ -54,8 +61,7 @@ def extract_file(vocabulary: Vocabulary, path: str | Path) -> tuple[list[str], n
         )
     names = row_names(file, len(rows))
     check_values(file.path, rows, names, json.loads(str(vocabulary["match"])))
-    blocks = np.array_split(rows, len(rows) // 1024 + 1)
-    return names, np.concatenate([scaled(block, vocabulary) for block in blocks])
+    return names, rows
 
 
 @lru_cache(maxsize=1)

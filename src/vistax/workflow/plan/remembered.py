@@ -23,9 +23,10 @@ from vistax.workflow.run.settings_file import (
 )
 
 
-def settings_of(directory: str | Path) -> Settings:
-    """What `vistax run` would use there, if it were given no setting."""
-    return check_settings(read_settings_file(Path(directory, CONFIG)) | remembered(directory))
+def settings_of(directory: str | Path, given: Mapping[str, Any] | None = None) -> Settings:
+    """What `vistax run` would use there, if it were given no other setting."""
+    own = read_settings_file(Path(directory, CONFIG)) | remembered(directory)
+    return check_settings(own | dict(given or {}))
 
 
 def remembered(directory: str | Path) -> Values:
