@@ -7,6 +7,8 @@ dependencies:
   - pip:
       - biopython==1.89
       - clevercsv==0.8.5
+      - filelock==4.7.0
+      - flask==3.1.3
       - huggingface-hub==2.8.0
       - imagecodecs==2026.3.6
       - jinja2==3.1.6
@@ -32,3 +34,4 @@ dependencies:
       - tifffile==2026.3.3
       - tqdm==4.70.2
       - urllib3==2.8.1
+      - waitress==3.0.2

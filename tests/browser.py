@@ -1,4 +1,4 @@
-"""Real Chromium for the tests of every page.
+"""Real Chromium for the tests of every page, and Firefox for those of the served ones.
 
 A test module says `from browser import chromium, visit  # noqa: F401`, and a test then calls
 `visit(path, PHONE)`. It fails if the page logs an error or asks for anything that it may not.
@@ -33,16 +33,32 @@ def start_chromium():
     return webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
 
 
+def start_firefox():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    program = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
+    if not program or not shutil.which("geckodriver"):
+        pytest.skip("Firefox and its driver are not installed")
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = program, True
+    options.add_argument("--headless")
+    options.set_preference("ui.primaryPointerCapabilities", 6)  # a mouse: it is fine, and hovers
+    return webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver")))
+
+
 class Page:
-    """A file, freshly loaded on a screen of the given width and height."""
+    """A file or an address, freshly loaded on a screen of the given width and height."""
 
     def __init__(self, driver, path, size=DESKTOP, fragment=""):
         self.driver = driver
         driver.get("about:blank")  # or a change of fragment alone would load nothing
-        screen = {"width": size[0], "height": size[1], "deviceScaleFactor": 1}
-        mobile = size == PHONE
-        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen | {"mobile": mobile})
-        driver.get(Path(path).absolute().as_uri() + fragment)
+        screen = {"width": size[0], "height": size[1]}
+        if driver.name == "firefox":  # whose window cannot be as narrow as a phone
+            driver.browsing_context.set_viewport(driver.current_window_handle, viewport=screen)
+        else:
+            screen |= {"deviceScaleFactor": 1, "mobile": size == PHONE}
+            driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        is_served = str(path).startswith("http:")
+        driver.get((path if is_served else Path(path).absolute().as_uri()) + fragment)
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)

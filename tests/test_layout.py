@@ -16,12 +16,12 @@ LAYERS = {
     "vistax": """
         tables | collection | encoders | features | match | classify | taxonomy | cascade indexes
         | model | search | evaluation | audit labelling | plots | studies | pages | settings
-        | workflow estimators | cli""",
+        | workflow estimators | server | cli""",
     "vistax.classify": "scoring | blend",
     "vistax.collection": "sources decoding | layouts | duplicates | dataset correcting",
     "vistax.features": "storage visual_words | baselines own_vectors",
     "vistax.model": "export",
-    "vistax.pages": "report review tree",
+    "vistax.pages": "report review tree | label",
     "vistax.pages.report": "advice",
     "vistax.studies": "experiments unsupervised | analyses",
     "vistax.studies.analyses": "plots",

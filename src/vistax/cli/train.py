@@ -55,7 +55,8 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("--cores must be 1 or more.")
     directory = Path(args.directory).expanduser()
     images = Path(args.images).expanduser() if args.images else _usual_images(directory, args)
-    _check_places(images, directory)
+    check_places(images, directory)
+    _restore_labels(directory / Path(_table_in(directory)).expanduser())
     settings, count = settings_for(images, directory, args), args.cores or cores()
     os.environ[COMMAND] = command_again(images, directory)
     front = Front("train", tuple(args.forget))
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _check_places(images: Path, directory: Path) -> None:
+def check_places(images: Path, directory: Path) -> None:
     """Before anything is written. Even a run that Snakemake refuses leaves a folder behind."""
     if not images.exists():
         raise UserError(f"{str(images)!r} does not exist: check the path.")
@@ -103,10 +104,10 @@ def settings_for(images: Path, directory: Path, args: argparse.Namespace) -> dic
         features = features or "precomputed"
     if "corrections" not in typed and not _in_force(directory).get("corrections"):
         _warn_of_unread_corrections(directory)
-    return {key: str(_seen_from(directory, images))} | ({"features": features} if features else {})
+    return {key: str(seen_from(directory, images))} | ({"features": features} if features else {})
 
 
-def _seen_from(directory: Path, images: Path) -> Path:
+def seen_from(directory: Path, images: Path) -> Path:
     """A relative path stays so where it can, which lets a project's folder be moved whole."""
     return images if directory.resolve() == Path.cwd() else images.absolute()
 
@@ -121,6 +122,16 @@ def _usual_images(directory: Path, args: argparse.Namespace) -> Path:
     if known.get("download") or not (table := directory / _table_in(directory)).is_file():
         raise UserError("Name the labelled images, as in `vistax train IMAGES`.")
     return table
+
+
+def _restore_labels(table: Path) -> None:
+    """Those of `vistax label` that an editor or a review page has saved an older copy over."""
+    from vistax.server.journal import journal_of
+
+    if table.is_file() and journal_of(table).exists():
+        from vistax.server.table import SharedTable
+
+        SharedTable(table)
 
 
 def _table_in(directory: Path) -> str:
@@ -168,7 +179,7 @@ def _is_saved_by_page(table: Path) -> bool:
 def command_again(images: Path, directory: Path) -> str:
     """A command that trains again, from any folder. It names no setting, so it stays right when
     they change: the directory remembers them."""
-    place = str(_seen_from(directory, images))
+    place = str(seen_from(directory, images))
     words = ["vistax", "train", f"./{place}" if place.startswith("-") else place]
     return f"cd {shlex.quote(os.path.abspath(directory))} && {shlex.join(words)}"
 

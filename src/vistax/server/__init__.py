@@ -1,0 +1,1 @@
+"""The server of `vistax label`. It runs in the working directory."""
