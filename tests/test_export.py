@@ -34,7 +34,9 @@ from vistax.encoders.standard_graph import StandardGraph
 from vistax.encoders.views import FRAMINGS, Decoded, View, seen_in_graph
 from vistax.errors import UserError
 from vistax.estimators import TaxonomyClassifier
+from vistax.features.extract import extract
 from vistax.features.network import DECODED_SIDE
+from vistax.features.own_vectors.scaling import learn_scaling
 from vistax.features.pictures import from_pictures
 from vistax.model.export import export_onnx, whole
 from vistax.model.file import read_model, write_model
@@ -142,8 +144,24 @@ def test_a_released_model_gives_the_answers_that_its_release_gave(name, tmp_path
             assert found["familiarity"][k] == pytest.approx(answer["familiarity"], abs=0.02)
 
 
+@pytest.mark.parametrize("format", [2, 3, 4])
+def test_a_released_classifier_and_its_calibration_export(format, small_images, tmp_path):
+    """These are models of spm, made here into models of its vectors."""
+    saved = read_model(RELEASED / f"format{format}.vistax")
+    paths = list(map(str, sorted(small_images.glob("*/*"))[::6]))
+    new = np.array(list(extract("spm", saved.settings, saved.vocabulary, paths)))
+    scaling = learn_scaling(lambda: [new], saved.settings["match"], "whole", False)
+    settings = saved.settings | {"features": "precomputed", "exact": True}
+    write_model(saved._replace(settings=settings, vocabulary=scaling), tmp_path / "model.vistax")
+    check_model_of_vectors(tmp_path, new)
+
+
 def check_vectors(folder, training, labels, new, *classifier, mix="equal", **options):
     TaxonomyClassifier(*classifier, **options).fit(training, labels).save(folder / "model.vistax")
+    check_model_of_vectors(folder, new, mix)
+
+
+def check_model_of_vectors(folder, new, mix="equal"):
     np.save(folder / "new.npy", new)
     predictor = Predictor.load(folder / "model.vistax", keep=1, mix=mix)
     answers = list(predictor.predict_vectors(folder / "new.npy", top=len(predictor.names)))
