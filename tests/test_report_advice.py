@@ -86,7 +86,9 @@ def test_images_are_asked_for_where_they_gain_most(made):
     advice = by_key(fixes(run := made.read()))["add-images"]
     assert advice.title == "Add 17 images to 2 categories"
     assert advice.rows == [("yak", "1", "not tested", "5"), ("newt", "6", "0 of 6", "12")]
-    assert "by about 4 points" in advice.text[0] and "177 images, for about 5" in advice.text[0]
+    assert (
+        "by about 4 percent" in advice.text[0] and "177 images, and gains about 5" in advice.text[0]
+    )
     (weakest,) = weak_categories(run)
     assert weakest.rows == [("newt", "0 of 6", "owl (6)"), ("dog", "40 of 80", "cat (40)")]
     assert "yak" in by_key(left_out(run))["untested"].text[0]
@@ -120,8 +122,8 @@ def test_each_choice_has_its_gain_and_its_setting(made):
         Choice("views", turned, "whole pictures", 0.53, 0.5, 600),
     ]
     (framing, its_pin), (views, their_pins) = choices(made.read())
-    assert "lost 1 point on 600 images" in framing and "framing=pad" in its_pin
-    assert "gained 3 points" in views and "orientations" in their_pins
+    assert "On 600 images, that did 1 point worse" in framing and "framing=pad" in its_pin
+    assert "3 points better" in views and "orientations" in their_pins
     assert f"The model chose to look at {turned}." in closing_lines(made.folder)
 
 
@@ -209,7 +211,7 @@ def test_one_misfiled_image_is_a_label_to_check_and_no_confused_pair(made):
     made.add("owl", 5, "clutter", probability=0.9)
     (pair,) = confused_pairs(run := made.read())
     assert "Of 47 tested images of “cat”, it took 7 for “dog”" in pair.text[0]
-    assert [picture.caption[:3] for picture in pair.pictures] == ["cat"] * 4 + ["dog"] * 2
+    assert [picture.caption[-3:] for picture in pair.pictures] == ["cat"] * 4 + ["dog"] * 2
     assert by_key(fixes(run))["labels"].rows == [("newt/123.png", "newt", "owl", "99%")]
 
 

@@ -26,7 +26,7 @@ def test_the_page_fits_the_screen_and_names_stay_text(report, visit, size):  # n
     page = visit(report, size)
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
     assert page.box(".lead")["bottom"] < size[1] and "78%" in page.one(".lead").text
-    assert page.each("b") == [] and f"{ODD}/3.png" in page.one("#labels").text
+    assert page.each("b") == [] and f"Labelled {ODD}." in page.one("#labels").text
     assert set(page.each(".pictures img", "naturalWidth")) == {320}
     assert page.each("nav a", "hash") == [f"#{name}" for name in page.each("section", "id")]
     share = page.box(".bar .single")["width"] / page.box(".bar")["width"]

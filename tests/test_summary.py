@@ -36,7 +36,7 @@ def trained(tmp_path_factory):
     assert done.returncode == 0, done.stderr
     page = (folder / "results/report.html").read_text()
     section = re.search('<section id="model">(.*?)</section>', page, re.DOTALL)[1]
-    report = " ".join(html.unescape(re.sub("<[^>]*>", " ", section)).split())
+    report = " ".join(html.unescape(re.sub("<[^>]*>", " ", section.replace("<wbr>", ""))).split())
     return folder, {"console": " ".join(done.stdout.split()), "report": report}
 
 

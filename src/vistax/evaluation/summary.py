@@ -117,8 +117,8 @@ def low_estimate(measured: Row) -> list[str]:
     if float(measured["low_image_accuracy"]) >= float(measured["image_accuracy"]):
         return ["It did as well in a harsher test, which stands for new specimens or places."]
     return [
-        f"New specimens or places may do worse. A low estimate is {_both(measured, 'low_')}, from "
-        "a harsh test that also hid each image's look-alikes in its category."
+        f"New specimens or places may do worse: a low estimate is {_both(measured, 'low_')}. In "
+        "that harsh test, the model also went without the images most like the tested one."
     ]
 
 
@@ -127,7 +127,7 @@ def gain_by_mix(measured: Row) -> list[str]:
     if with_mix < float(measured["image_accuracy"]) + MIX_GAIN:
         return []
     return [
-        "If the common categories will stay as common, predict with --mix collection: "
+        "If new images come in the same proportions, predict with --mix collection: "
         f"{_both(measured, 'collection_')} are then right."
     ]
 

@@ -21,7 +21,7 @@ def draw(table: str, title: str) -> Figure:
     left.plot(
         promised, rows["not_wrong"], color=COLOURS[0], marker="o", clip_on=False, label="measured"
     )
-    left.set(title="The promise", ylabel="answers that are not wrong")
+    left.set(title="The promise", ylabel="not wrong, in the average category")
     left.legend(loc="lower right", frameon=True, framealpha=1)
 
     kinds = {
@@ -31,7 +31,7 @@ def draw(table: str, title: str) -> Figure:
         "unknown": rows["unknown"],
     }
     right.stackplot(promised, *kinds.values(), labels=list(kinds), colors=[*COLOURS[:3], "0.8"])
-    right.set(title="The answers", ylabel="share of images", ylim=(0, 1))
+    right.set(title="The answers", ylabel="share in the average category", ylim=(0, 1))
     right.legend(loc="lower left", frameon=True, framealpha=0.9, reverse=True)
     for axes in (left, right):
         axes.set_xscale("logit")  # gives the high values, which are the useful ones, room

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import platform
+import re
 from collections.abc import Mapping
 from importlib.metadata import distributions
 from importlib.resources import files
@@ -25,7 +26,7 @@ from vistax.pages.report.advice.choices import choices
 from vistax.pages.report.advice.fixes import fixes
 from vistax.pages.report.advice.left_out import left_out
 from vistax.pages.report.advice.run import Run
-from vistax.pages.report.advice.weak_categories import PAIRS, confused_pairs, weak_categories
+from vistax.pages.report.advice.weak_categories import confused_pairs, weak_categories
 from vistax.plots.text import shortened, visible
 from vistax.studies.experiments.findings import cascade_findings, experiment_findings
 
@@ -62,6 +63,7 @@ def write_report(report: Report, path: str | Path) -> None:
         "thumbnail": lambda path: _data_address("image/jpeg", thumbnail(path, THUMBNAIL_SIDE)),
         "width": _width,
         "json": lambda value: shortened(json.dumps(value, ensure_ascii=False), MAX_SETTING),
+        "breakable": _breakable,
         "percent": percent,
         "number": "{:,}".format,
     }
@@ -82,7 +84,6 @@ def write_report(report: Report, path: str | Path) -> None:
         fixes=list(fixes(run)),
         weak=list(weak_categories(run)),
         pairs=list(confused_pairs(run)),
-        max_pairs=PAIRS,
         left_out=list(left_out(run)),
         tree=Markup.escape(tree.read_text(encoding="utf-8")) if carries_tree else None,
         tree_link=report.tree_page.removeprefix("results/"),
@@ -115,6 +116,11 @@ def _versions() -> dict[str, str]:
 def _shown(value: Any) -> Any:
     """A file's name may hold control characters, or bytes that are no text."""
     return visible(value) if type(value) is str else value
+
+
+def _breakable(text: str) -> Markup:
+    """A long name may then be broken after an underscore or a slash, and not within a word."""
+    return Markup("<wbr>").join(re.split(r"(?<=[_/])", visible(text)))
 
 
 def _address(path: str) -> Markup:

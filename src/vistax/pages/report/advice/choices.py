@@ -27,8 +27,6 @@ def _gain(row: Row) -> str:
         return ""
     chosen, other = (float(row[key]) for key in ("accuracy", "accuracy_instead"))
     points = round(100 * (chosen - other))
-    verdict = f"{'gained' if points > 0 else 'lost'} {counted(abs(points), 'point')}"
-    return (
-        f"Against {row['instead_of']}, that {verdict if points else 'made no difference'} on "
-        f"{counted(int(row['images']), 'image')}."
-    )
+    gap = f"{counted(abs(points), 'point')} {'better' if points > 0 else 'worse'} than"
+    images = counted(int(row["images"]), "image")
+    return f"On {images}, that did {gap if points else 'as well as'} “{row['instead_of']}”."

@@ -33,7 +33,7 @@ def more_images(run: Run) -> Iterator[Topic]:
         if len(rows) < len(run.forecasts):
             text[0] += (
                 f" Enlarging every category like this takes {_total(run.forecasts, 'add'):,.0f} "
-                f"images, for about {_points(run.forecasts)}."
+                f"images, and gains about {_points(run.forecasts)}."
             )
         text[0] += " These are rough forecasts, from what the model loses with fewer images."
         cells = [
@@ -53,4 +53,4 @@ def _total(rows: list[Row], column: str) -> float:
 
 
 def _points(rows: list[Row]) -> str:
-    return counted(max(1, round(100 * _total(rows, "gain"))), "point")
+    return counted(max(1, round(100 * _total(rows, "gain"))), "percentage point")

@@ -21,7 +21,7 @@ def overview(run: Run) -> list[str]:
         about += " In “the average category”, a rare one counts as much as a common one."
     lines = [summary.expected_accuracy(run.measured), about]
     if run.scores.tested:
-        lines.append(f"{summary.how_tested(run.measured)} {_ranges(run)}")
+        lines.insert(1, f"{summary.how_tested(run.measured)} {_ranges(run)}")
         lines += [line + _about_the_gap(run) for line in summary.low_estimate(run.measured)]
         lines += summary.gain_by_mix(run.measured)
     if run.settings["is_demo"]:
@@ -96,8 +96,8 @@ def method(run: Run) -> list[str]:
     )
     if run.measured["low_accuracy"]:
         lines.append(
-            "If you know each image's specimen or place, the setting group_column measures "
-            "exactly that, in place of the low estimate."
+            "If you know each image's specimen or place, set group_column: the accuracy is then "
+            "measured on new ones, and needs no low estimate."
         )
     elif not run.measured["group_column"]:
         lines.append("New images from another camera, place or time may do worse.")

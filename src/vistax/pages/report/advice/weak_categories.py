@@ -48,9 +48,7 @@ def confused_pairs(run: Run) -> Iterator[Topic]:
                     taken > len(wrong)
                 )
                 sentences.append(f"Of {tested} of “{own}”, it took {taken:,} for “{other}”{some}.")
-            sides += [
-                (k, Picture(m.path, f"{own}, taken for {other}")) for k, m in enumerate(wrong)
-            ]
+            sides += [(k, Picture(m.path, f"Labelled {own}")) for k, m in enumerate(wrong)]
         # The surest mistakes of each side, as evenly as they allow.
         pictures = [picture for _, picture in sorted(sides)[:PICTURES_PER_PAIR]]
         pictures.sort(key=lambda picture: picture.caption)
