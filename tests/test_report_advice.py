@@ -125,6 +125,8 @@ def test_each_choice_has_its_gain_and_its_setting(made):
     assert "On 600 images, that did 1 point worse" in framing and "framing=pad" in its_pin
     assert "3 points better" in views and "orientations" in their_pins
     assert f"The model chose to look at {turned}." in closing_lines(made.folder)
+    made.choices[1] = Choice("views", "whole pictures", turned, 0.5, 0.501, 600)
+    assert "no second view. On 600 images, that did as well" in list(choices(made.read()))[1][0]
 
 
 def test_a_fixed_ntrain_is_told_to_use_its_images_and_not_to_add_more(made):

@@ -19,6 +19,7 @@ NAMED = 5  # categories that one sentence lists
 # The values of `measured_on` in model_accuracy.tsv.
 TEST_IMAGES, HELD_OUT = "test images", "images held out in turn"
 CONFIRMED_IMAGES = "confirmed images held out in turn, which are no fair sample"
+WIDE_GAP = 0.75  # of the accuracy: a low estimate under this would alarm, unless it is explained
 MIX_GAIN = 0.02  # in the share of the images, from which the mix `collection` is suggested
 
 
@@ -114,11 +115,18 @@ def low_estimate(measured: Row) -> list[str]:
     """There is none for test images, or where the user's groups say what belongs together."""
     if not measured["low_accuracy"]:
         return []
-    if float(measured["low_image_accuracy"]) >= float(measured["image_accuracy"]):
-        return ["It did as well in a harsher test, which stands for new specimens or places."]
+    low, usual = (float(measured[f"{prefix}image_accuracy"]) for prefix in ("low_", ""))
+    if low >= usual:
+        return ["It did as well in a harsher test, which also hid each image's look-alikes."]
+    start = "New specimens or places may do worse:"
+    if low < WIDE_GAP * usual:
+        start = (
+            "The categories have several distinct looks, and the model needs examples of each. "
+            "For specimens or places with a look that is missing here,"
+        )
     return [
-        f"New specimens or places may do worse: a low estimate is {_both(measured, 'low_')}. In "
-        "that harsh test, the model also went without the images most like the tested one."
+        f"{start} a low estimate is {_both(measured, 'low_')}, from a test that also hid each "
+        "image's look-alikes. To be sure, run vistax evaluate on some."
     ]
 
 

@@ -17,16 +17,21 @@ KINDS = {
 
 def choices(run: Run) -> Iterator[tuple[str, str]]:
     """For each kind of choice, a sentence or two and the settings that pin it."""
+    said = set()
     for kind, (start, settings) in KINDS.items():
         if rows := [row for row in run.choices if row["choice"] == kind]:
-            yield " ".join([f"{start} {rows[0]['chosen']}.", *map(_gain, rows)]).strip(), settings
+            text = f"{start} {rows[0]['chosen']}."
+            if text in said:  # the views are those of the framing alone
+                text = "It takes no second view."
+            said.add(text)
+            if rows[0]["instead_of"]:
+                images = counted(int(rows[0]["images"]), "image")
+                text += f" On {images}, that did {', and '.join(map(_gain, rows))}."
+            yield text, settings
 
 
 def _gain(row: Row) -> str:
-    if not row["instead_of"]:
-        return ""
     chosen, other = (float(row[key]) for key in ("accuracy", "accuracy_instead"))
     points = round(100 * (chosen - other))
     gap = f"{counted(abs(points), 'point')} {'better' if points > 0 else 'worse'} than"
-    images = counted(int(row["images"]), "image")
-    return f"On {images}, that did {gap if points else 'as well as'} “{row['instead_of']}”."
+    return f"{gap if points else 'as well as'} “{row['instead_of']}”"

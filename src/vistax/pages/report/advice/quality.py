@@ -6,8 +6,6 @@ from vistax.evaluation.summary import percent
 from vistax.pages.report.advice.run import Run
 from vistax.pages.report.advice.topic import counted
 
-WIDE_GAP = 0.75  # of the accuracy: a low estimate under this needs more explaining
-
 
 def overview(run: Run) -> list[str]:
     """The accuracy to expect comes first."""
@@ -22,7 +20,7 @@ def overview(run: Run) -> list[str]:
     lines = [summary.expected_accuracy(run.measured), about]
     if run.scores.tested:
         lines.insert(1, f"{summary.how_tested(run.measured)} {_ranges(run)}")
-        lines += [line + _about_the_gap(run) for line in summary.low_estimate(run.measured)]
+        lines += summary.low_estimate(run.measured)
         lines += summary.gain_by_mix(run.measured)
     if run.settings["is_demo"]:
         lines.append("These are vistax's synthetic demo images: they say nothing of real ones.")
@@ -48,17 +46,6 @@ def _ranges(run: Run) -> str:
     return (
         f"The true figure is likely to be {by_image}{also}. Always guessing "
         f"{'the commonest' if _is_uneven(run) else 'one'} category would give {percent(commonest)}."
-    )
-
-
-def _about_the_gap(run: Run) -> str:
-    if float(run.measured["low_image_accuracy"]) >= WIDE_GAP * float(
-        run.measured["image_accuracy"]
-    ):
-        return ""
-    return (
-        " So wide a gap means that a category has several distinct looks, and that the model needs "
-        "examples of each. It matters only for looks that your collection lacks."
     )
 
 
@@ -96,6 +83,7 @@ def method(run: Run) -> list[str]:
     )
     if run.measured["low_accuracy"]:
         lines.append(
+            "The low estimate is no floor: another camera or place can do worse still. "
             "If you know each image's specimen or place, set group_column: the accuracy is then "
             "measured on new ones, and needs no low estimate."
         )

@@ -18,8 +18,8 @@ def weak_categories(run: Run) -> Iterator[Topic]:
         for name in names[:MAX_ROWS]:
             ((other, times),) = scores.taken_for[name].most_common(1)
             rows.append((name, scores.tally(name), f"{other} ({times:,})"))
-        title = f"No better than the average category: {len(names):,}"
-        text = "The weakest come first. Check their labels against what they are taken for."
+        title = f"The weakest categories: {len(names):,}"
+        text = "These do no better than the average. Compare each with what it is taken for."
         columns = "category", "right", "most often taken for"
         yield Topic("weakest", title, [text], columns, rows, len(names), source="model_predictions")
 
