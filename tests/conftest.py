@@ -37,3 +37,11 @@ def finished(tmp_path_factory, small_images):
     shutil.copytree(small_images, home / "images")
     snakemake(home / "work", *FINISHED_TARGETS, images=home / "images", **FINISHED)
     return home / "work"
+
+
+@pytest.fixture(scope="session")
+def blob_model(tmp_path_factory):
+    """The path of a model of `blobs`. Read-only."""
+    import blobs
+
+    return blobs.train(tmp_path_factory.mktemp("blobs") / "model.vistax")

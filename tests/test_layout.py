@@ -20,7 +20,7 @@ LAYERS = {
     "vistax.classify": "scoring | blend",
     "vistax.collection": "sources decoding | layouts | duplicates | dataset correcting",
     "vistax.features": "storage visual_words | baselines own_vectors",
-    "vistax.model": "export",
+    "vistax.model": "counting export",
     "vistax.pages": "report review tree | label",
     "vistax.pages.report": "advice",
     "vistax.studies": "experiments unsupervised | analyses",

@@ -217,7 +217,7 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     TaxonomyClassifier(settings={"trials": 1}).fit(vectors, labels).save(tmp_path / "own.vistax")
     ours, theirs = (dict(np.load(tmp_path / n)) for n in ("results/model.vistax", "own.vistax"))
     assert json.loads(str(ours.pop("manifest")))["settings"]["images"] == 64
-    assert len(ours.pop("trained_on")) == 64  # the estimator is given no files to know again
+    assert len(ours["trained_on"]) == 64
     for name, array in ours.items():
         if array.dtype.kind == "f":
             np.testing.assert_allclose(array, theirs[name], atol=1e-4, rtol=1e-4, err_msg=name)

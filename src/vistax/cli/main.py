@@ -9,14 +9,14 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from vistax.cli import export, init, label, place, predict, run, taxonomy, train
+from vistax.cli import count, evaluate, export, init, label, place, predict, run, taxonomy, train
 from vistax.disk import NO_ROOM
 from vistax.errors import UserError
 
 # Each module has `add_arguments(parser)` and `run(args) -> int`, and its docstring is its help.
 COMMANDS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (train, predict, label, export, run, init, place, taxonomy)
+    for module in (train, predict, count, evaluate, label, export, run, init, place, taxonomy)
 }
 
 

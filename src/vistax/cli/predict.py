@@ -29,21 +29,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", metavar="PATH", help="images, folders or tables; or files of vectors")
     add("-k", "--top", "--top-k", type=int, default=1, metavar="K", help="the K best categories")
     add("--taxonomy", action="store_true", help="add each category's path down the taxonomy")
-    add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")
+    add("--json", action="store_true", help="print a JSON list instead of TSV")
+    add_answer_arguments(parser)
+    add_speed_arguments(parser)
+
+
+def add_answer_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--confidence", type=float, metavar="P", help="the share of answers not wrong (0.95)")
     add("--mix", default="equal", metavar="equal|collection|batch", help=MIX_HELP)
-    add("--json", action="store_true", help="print a JSON list instead of TSV")
+
+
+def add_speed_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")
     add("-j", "--threads", type=int, metavar="N", help="cores to use; default: all")
 
 
+def require_positive(args: argparse.Namespace, *names: str) -> None:
+    for name in names:
+        if getattr(args, name) is not None and getattr(args, name) < 1:
+            raise UserError(f"--{name} must be 1 or more.")
+
+
 def run(args: argparse.Namespace) -> int:
+    from vistax.evaluation.batch_summary import BatchSummary
     from vistax.model.calibration import DEFAULT_CONFIDENCE
     from vistax.search.answer_rows import answer_rows
     from vistax.search.predictor import Predictor
 
-    for name in ("top", "threads"):
-        if getattr(args, name) is not None and getattr(args, name) < 1:
-            raise UserError(f"--{name} must be 1 or more.")
+    require_positive(args, "top", "threads")
     confidence = DEFAULT_CONFIDENCE if args.confidence is None else args.confidence
     predictor = Predictor.load(args.model, args.keep, confidence, args.mix)
     way_out = "" if predictor.option.strategy == "flat" else " (--keep 1 keeps it all)"
@@ -58,10 +73,15 @@ def run(args: argparse.Namespace) -> int:
             predictor.calibration.promise.images,
             confidence,
         )
-    rows = answer_rows(predictor, _answers(predictor, args), args.json, args.top > 1, args.taxonomy)
+    summary = BatchSummary(predictor)
+    answers = summary.watch(_answers(predictor, args))
+    rows = answer_rows(predictor, answers, args.json, args.top > 1, args.taxonomy)
     if (first := next(rows, None)) is None:
         raise UserError("Found no image that can be read: check the paths.")
     print_rows(chain([first], rows), args.json)
+    log.info("%s", summary.line())
+    if warning := summary.warning():
+        log.warning("%s", warning)
     return 0
 
 

@@ -30,13 +30,14 @@ from vistax.collection.dataset.splits import FITTED_TO_LABELS
 from vistax.collection.duplicates.grouping import with_groups
 from vistax.collection.duplicates.twins import among_vectors
 from vistax.errors import UserError, did_you_mean
+from vistax.features.own_vectors.confirmed_rows import vector_digests
 from vistax.features.own_vectors.scaling import learn_scaling, scaled
 from vistax.features.own_vectors.vector_marks import marks_of
 from vistax.features.transformer import FittedToLabels, ImageFeatures
 from vistax.match.choice import own_parts_of
 from vistax.match.methods import MATCHES, Parts, columns
 from vistax.model.assembly import for_pictures
-from vistax.model.file import SavedModel, read_model, write_model
+from vistax.model.file import SavedModel, read_model, short_digests, write_model
 from vistax.model.fitting import fit_model
 from vistax.model.mix import MIXES
 from vistax.model.probabilities import Probabilities
@@ -109,7 +110,8 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             fitted = fit_model(training, vectors, settings["search_tree"], settings)
             stored = {key: settings[key] for key in ("classifier", "match", "exact", "keep")}
             stored |= {"features": "precomputed", "classes": classes.tolist()}
-            self._adopt(fitted.saved(stored, scaling, {}))
+            trained_on = np.sort(short_digests(vector_digests(X)))
+            self._adopt(fitted.saved(stored, scaling, {})._replace(trained_on=trained_on))
         self.classes_, self.options_ = classes, fitted.searches.options
         sample = vectors[:: len(vectors) // MARKED + 1]
         self._training_marks: np.ndarray | None = marks_of(sample)
@@ -146,7 +148,7 @@ class TaxonomyClassifier(ClassifierMixin, BaseEstimator):
             self._require_made_by(features)
             settings = saved.settings | features.settings_ | {"features": features.features_}
             saved = saved._replace(settings=settings, vocabulary=features.vocabulary_)
-            saved = for_pictures(saved)
+            saved = for_pictures(saved._replace(trained_on=None))  # it was given no files
         write_model(saved, path)
 
     @classmethod

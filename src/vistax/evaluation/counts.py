@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.collection.correcting.confirmations import Confirmations
-from vistax.evaluation.estimate import Estimate
 from vistax.evaluation.seen import Seen
 from vistax.search.predictor import CLUTTER, UNFAMILIAR, Predictor
 from vistax.search.stages import Findings
 
 COLUMNS = ("sample", "category", "count", "low", "high")
+TABLE_COLUMNS = (*COLUMNS, "model")  # the last is the model's id
 NORMAL_QUANTILE = 1.645  # for intervals of 90%
 
 
@@ -52,12 +52,13 @@ def count_samples(
     checks: Sequence[Check] = (),
     groups: bool = False,
     final_name: Callable[[str], str] = str,
+    more_names: Iterable[str] = (),
 ) -> Iterator[Count]:
     """`sample_of` gives each path's sample. All samples get the same rows, in the same order."""
     rows: dict[str, list[int]] = {sample: [] for sample in sample_of.values()}
     for row, path in enumerate(seen.paths):
         rows[sample_of[path]].append(row)
-    labels = {check.label for check in checks}
+    labels = {*more_names, *(check.label for check in checks)}
     for sample, own in rows.items():
         found, said = seen.findings.only(np.array(own, int)), [checks[k] for k in own if checks]
         yield from count_findings(model, sample, found, said, groups, final_name, labels)
@@ -93,7 +94,9 @@ def count_findings(
         for number in numbers.get(name, ())
     ]
     known = np.array([checked[name] / len(numbers[name]) for name in names])
-    estimate = Estimate(model, found.only(rows), known, rejected)
+    unchecked = found.only(rows)
+    make_up = model.make_up(unchecked, known, rejected) if model.calibration else None
+    tallies = np.bincount(unchecked.candidates.best, minlength=len(names))
 
     def row(name: str, kind: str, members: list[str], mean: float, variance: float | None) -> Count:
         sure = sum(checked[member] for member in members)
@@ -102,11 +105,13 @@ def count_findings(
 
     def of_categories(name: str, kind: str, members: list[str]) -> Count:
         own = np.array([number for member in members for number in numbers.get(member, ())], int)
-        return row(name, kind, members, *estimate.of(own))
+        estimate = make_up.count(own) if make_up else (float(tallies[own].sum()), None)
+        return row(name, kind, members, *estimate)
 
     every = [*numbers, *sorted({*checked, *more_names} - {*numbers, ""})]
     counts = [of_categories(name, "category", [name]) for name in every]
-    counts.append(row(_apart_from(every, UNFAMILIAR), UNFAMILIAR, [], *estimate.unfamiliar))
+    strangers = make_up.unfamiliar if make_up else (0.0, None)
+    counts.append(row(_apart_from(every, UNFAMILIAR), UNFAMILIAR, [], *strangers))
     if model.saved.gate:  # the detector has no probabilities, so this is a tally
         tally = float(is_clutter.sum())
         counts.append(Count(sample, _apart_from(every, CLUTTER), tally, None, None, 0, CLUTTER, []))

@@ -9,13 +9,16 @@ import numpy as np
 
 from vistax.arrays import read_archive, write_archive
 from vistax.classify.flat import Candidates
+from vistax.classify.model import batches
 from vistax.collection.decoding.decode import UnreadableImage
 from vistax.features.embedding import as_recorded
-from vistax.features.extract import extract_file
+from vistax.features.extract import checked_rows
 from vistax.features.kept_batch import AT_ONCE, KeptBatch, digest_if_readable
+from vistax.features.own_vectors.confirmed_rows import vector_digests
+from vistax.features.own_vectors.scaling import scaled
 from vistax.features.storage.kept_outputs import KeptOutputs
 from vistax.progress import tracked
-from vistax.search.predictor import Chunk, Predictor
+from vistax.search.predictor import Answer, Chunk, Predictor
 from vistax.search.stages import Findings
 
 
@@ -23,7 +26,7 @@ class Seen(NamedTuple):
     """The first three fields are of the images that could be read."""
 
     paths: list[str]
-    digests: list[str]  # of their content; empty for vectors, and where nobody asked for them
+    digests: list[str]  # of their content; for pictures, only if they were asked for
     findings: Findings
     errors: list[UnreadableImage]
 
@@ -40,6 +43,11 @@ class Seen(NamedTuple):
         rows = np.fromiter(rows, int)
         paths, digests = ([column[k] for k in rows.tolist()] for column in self[:2])
         return Seen(paths, digests, self.findings.only(rows), self.errors)
+
+    def answers(self, model: Predictor) -> Iterator[Answer]:
+        parts = map(self.only, batches(np.arange(len(self.paths))))
+        found = model.answers_to(Chunk(part.paths, part.findings) for part in parts)
+        return (answer for answer in found if isinstance(answer, Answer))
 
     def write(self, file: str | Path) -> None:
         """As JSON, a name takes only its own length, and need not be valid text."""
@@ -83,11 +91,12 @@ def see_pictures(
 
 def see_vectors(model: Predictor, file: str, names: Sequence[str] | None = None) -> Seen:
     """The rows with these names, or all of them."""
-    own, vectors = extract_file(model.saved.vocabulary, file)
-    if names is not None and list(names) != own:
-        row_of = {name: row for row, name in enumerate(own)}
-        own, vectors = list(names), vectors[[row_of[name] for name in names]]
-    return Seen.join([_of_chunk(chunk, False) for chunk in model.read_vectors(own, vectors)])
+    every, vectors = checked_rows(model.saved.vocabulary, file)
+    row_of, parts = {name: row for row, name in enumerate(every)}, []
+    for rows in batches(np.array([row_of[name] for name in (every if names is None else names)])):
+        found = model.last_stage.find(scaled(vectors[rows], model.saved.vocabulary))
+        parts.append(Seen([every[k] for k in rows], vector_digests(vectors[rows]), found, []))
+    return Seen.join(parts)
 
 
 def _of_chunk(chunk: Chunk, with_digests: bool) -> Seen:

@@ -7,6 +7,8 @@ import numpy as np
 
 from vistax.classify.flat import Candidates
 from vistax.classify.held_out import CrossValidation, HeldOut
+from vistax.model.counting.by_category import ByCategory
+from vistax.model.counting.profiles import Profiles
 from vistax.model.familiarity import Ranking
 from vistax.model.probabilities import Probabilities, Softmax, fit_softmax
 from vistax.model.promise import Promise, answer_nodes, sure_up_to, wrong_up_to
@@ -35,6 +37,9 @@ class Calibration(NamedTuple):
     softmax: Softmax
     ranking: Ranking
     promise: Promise
+    # For counting:
+    by_category: ByCategory
+    profiles: Profiles
 
     @classmethod
     def fit(
@@ -76,7 +81,12 @@ class Calibration(NamedTuple):
         promise = Promise(
             wrong, weights, familiarity, sure, np.array(UNFAMILIAR), np.array(unusual)
         )
-        return cls(softmax, ranking, promise)
+        random = held_out.random
+        found = softmax.probabilities(random.candidates, count)
+        by_category = ByCategory.fit(random, found, trust[random.rows], count)
+        return cls(
+            softmax, ranking, promise, by_category, Profiles.of(random, held_out.apart, count)
+        )
 
     def judge(
         self,
@@ -105,10 +115,13 @@ class Calibration(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], prefix: str) -> "Calibration":
+        none = np.zeros(0)  # in place of what an older file lacks
         return cls(
             Softmax(*(float(arrays[f"{prefix}softmax_{key}"]) for key in Softmax._fields)),
             Ranking(*(arrays[f"{prefix}ranking_{key}"] for key in Ranking._fields)),
             Promise(*(arrays[f"{prefix}promise_{key}"] for key in Promise._fields)),
+            ByCategory(*(arrays.get(f"{prefix}by_category_{k}", none) for k in ByCategory._fields)),
+            Profiles(*(arrays.get(f"{prefix}profiles_{k}", none) for k in Profiles._fields)),
         )
 
 

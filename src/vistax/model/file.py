@@ -13,6 +13,7 @@ import numpy as np
 
 from vistax.arrays import under, write_archive
 from vistax.classify.methods import CLASSIFIERS, EngineSettings
+from vistax.collection.files import content_digest
 from vistax.encoders.views import FRAMINGS
 from vistax.errors import UserError
 from vistax.features.methods import FEATURES
@@ -25,6 +26,7 @@ from vistax.model.stage import Stage, stage_arrays, stages_in
 from vistax.taxonomy.tree import Tree
 
 Arrays = dict[str, np.ndarray]
+ID_DIGITS = 10
 # What reading a damaged archive can raise, in zipfile, zlib, NumPy and json.
 DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
@@ -53,8 +55,8 @@ class SavedModel(NamedTuple):
     taxonomy: Tree  # its names are the categories, and its labels the groups' names
     gate: Arrays  # the clutter detector, if any
     category_sizes: np.ndarray | None = None  # in training images; unknown up to format 3
-    # Sorted uint64: the first eight bytes of the digest of each training image's file, where the
-    # model was trained on files. They tell such an image again, and say nothing else about it.
+    # Sorted uint64: the first eight bytes of the digest of each training image's file, or of its
+    # vector if the model takes vectors. They tell such an image again, and say nothing else.
     trained_on: np.ndarray | None = None
 
     @property
@@ -78,6 +80,11 @@ class SavedModel(NamedTuple):
 def short_digests(digests: Iterable[str]) -> np.ndarray:
     """As `SavedModel.trained_on` has them, but in this order."""
     return np.array([int(digest[:16], 16) for digest in digests], np.uint64)
+
+
+def model_id(path: str | Path) -> str:
+    """A short name for the file's content: the start of its SHA-256."""
+    return content_digest(str(path))[:ID_DIGITS]
 
 
 def write_model(saved: SavedModel, path: str | Path) -> None:

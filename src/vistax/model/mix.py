@@ -15,11 +15,9 @@ from vistax.model.probabilities import Probabilities
 
 MIXES = ("equal", "collection", "batch")  # the first is the default
 FACTORS = 4.0 ** np.arange(-5, 7)  # by which a category may be more common than usual
-# How frequent each factor is before any image is seen, and as how many categories that counts.
-FACTOR_PRIOR = 1 / (1 + np.square(np.log(FACTORS))) ** 1.5
-PRIOR_CATEGORIES = 3
-SHAPE = 2.0  # of the gamma distribution around each factor
-ROUNDS, TOLERANCE = 200, 0.01  # the latter in images
+PRIOR_CATEGORIES = 3  # as how many categories the factors' `plausibility` counts
+SHAPE = 3.0  # of the gamma distribution around each factor
+ROUNDS, TOLERANCE = 200, 0.03  # the latter in images
 
 
 class Mix(NamedTuple):
@@ -34,9 +32,9 @@ class Mix(NamedTuple):
         return self.rates / self.rates.sum()
 
 
-def estimate_mix(probabilities: Probabilities, usual: np.ndarray) -> np.ndarray:
-    """(categories,) shares. See `fit_mix`."""
-    return fit_mix(probabilities, usual).shares
+def plausibility(factors: np.ndarray) -> np.ndarray:
+    """Of a category's being so many times as common as usual, before any image is seen."""
+    return 1 / (1 + np.square(np.log(factors))) ** 1.5
 
 
 def fit_mix(
@@ -51,7 +49,7 @@ def fit_mix(
     weights = np.ones(len(probabilities.listed)) if weights is None else weights
     known = np.zeros(len(usual)) if known is None else known
     expected = max(weights.sum() + known.sum(), 1) * usual / usual.sum()
-    rates, counts, frequencies = expected, np.zeros(len(usual)), FACTOR_PRIOR
+    rates, counts, frequencies = expected, np.zeros(len(usual)), plausibility(FACTORS)
     for _ in range(ROUNDS):
         listed, unlisted = memberships(probabilities, rates)
         before, counts = counts, (weights @ unlisted) * rates / rates.sum()
@@ -88,5 +86,6 @@ def _rates(
     chances /= chances.sum(axis=1, keepdims=True)
     mean_trust = (chances * trust).sum(axis=1)
     tilt = (chances * (trust / mean_trust[:, None] - 1) * np.log(trust)).sum(axis=1)
-    frequencies = chances.sum(axis=0) + PRIOR_CATEGORIES * FACTOR_PRIOR / FACTOR_PRIOR.sum()
+    prior = plausibility(FACTORS)
+    frequencies = chances.sum(axis=0) + PRIOR_CATEGORIES * prior / prior.sum()
     return (counts + SHAPE) * mean_trust, 1 / (counts + SHAPE) + tilt, frequencies

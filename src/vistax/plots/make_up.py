@@ -16,7 +16,7 @@ ROW_INCHES, NAME_LENGTH = 0.2, 32
 
 
 def draw(table: str, title: str) -> Figure:
-    rows = read_frame(table, text=("sample", "category"))
+    rows = read_frame(table, text=("sample", "category", "model"))
     counts = rows.pivot(index="sample", columns="category", values="count")
     counts = counts.loc[rows["sample"].unique()]
     images = counts.sum(axis=1)

@@ -16,7 +16,8 @@ from vistax.features.extract import CHUNK, extract, extract_file
 from vistax.features.viewing import Views
 from vistax.model.calibration import DEFAULT_CONFIDENCE, Verdicts, answer_and_kind
 from vistax.model.file import SavedModel, read_model
-from vistax.model.mix import MIXES, estimate_mix
+from vistax.model.make_up import MakeUp
+from vistax.model.mix import MIXES
 from vistax.search.stages import Findings, StageClassifier
 
 CLUTTER = "clutter"
@@ -155,12 +156,22 @@ class Predictor:
 
     def mix_of(self, found: Findings) -> np.ndarray | None:
         """(categories,) how common each is taken to be among these images; None if all equally."""
-        sizes = self.saved.category_sizes
-        if self.mix != "batch" or self.calibration is None:
-            return sizes if self.mix == "collection" else None
-        objects = found.only(found.is_inside & (found.interest >= 0)).candidates
-        probabilities = self.calibration.softmax.probabilities(objects, len(self.names))
-        return estimate_mix(probabilities, np.ones(len(self.names)) if sizes is None else sizes)
+        if self.mix != "batch":
+            return self.saved.category_sizes if self.mix == "collection" else None
+        return self.make_up(found.only(found.interest >= 0)).mix.shares
+
+    def make_up(
+        self,
+        found: Findings,
+        known: np.ndarray | None = None,
+        rejected: Sequence[tuple[int, int]] = (),
+    ) -> MakeUp:
+        """For a model with a calibration. See `MakeUp`."""
+        assert self.calibration is not None
+        sizes, count = self.saved.category_sizes, len(self.names)
+        if sizes is None:
+            sizes = np.full(count, self.saved.settings.get("images", count) / count)
+        return MakeUp(self.calibration, found.candidates, found.is_inside, sizes, known, rejected)
 
     def answers_to(
         self, chunks: Iterable[Chunk], top: int = 1

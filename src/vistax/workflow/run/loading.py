@@ -9,6 +9,8 @@ from vistax.classify.model import Engine, Model
 from vistax.classify.training_set import OnBasis, OnLandmarks, TrainingSet, kind_of, make_engine
 from vistax.collection.dataset.labelled import Dataset
 from vistax.collection.dataset.splits import FITTED_TO_LABELS
+from vistax.features.own_vectors.confirmed_rows import vector_digests
+from vistax.features.storage.shards import Shards
 from vistax.features.storage.vector_shards import ShardedVectors
 from vistax.tables import read_table
 from vistax.workflow.run.job import Job
@@ -40,7 +42,10 @@ def vectors(job: Job, images: Dataset) -> Rows:
 
 
 def digests(job: Job, images: Dataset) -> list[str]:
-    """Of the images' files, from the `screened` tables."""
+    """Of the images' files, from the `screened` tables; or of the user's `own_vectors`."""
+    if files := job.input.get("own_vectors"):
+        shards = Shards(files)
+        return vector_digests(shards[path][0] for path in images.paths)
     rows = (row for table in job.input.screened for row in read_table(table))
     by_path = {row["path"]: row["digest"] for row in rows}
     return [by_path[path] for path in images.paths]

@@ -64,6 +64,9 @@ def steps(plan: Plan, wildcards: Wildcards) -> inputs.Named:
     files: inputs.Named = {
         "vocabulary": run.path(f"{RUN}/vocabulary.npz"),
         "screened": plan.shards("results/screened/shard{shard}.tsv"),
+        "own_vectors": inputs.descriptors(
+            plan, [run.features] if plan.own_vectors(run.features) else []
+        ),
         "views": features.views_files(plan, run),
         "flat": run.path(f"{FIT}/flat.npz"),
         "affinity": run.path(f"{FIT}/affinity.npz"),

@@ -14,9 +14,10 @@ from vistax.model.probabilities import Probabilities
 
 MOST_CATEGORIES = 600  # whose errors are worked out together; the rarer ones' are independent
 AT_ONCE = 4096  # images
-# The variance of the error in a category's log odds: the first, plus the second over its number of
-# training images.
-LEAST_BIAS, BIAS_OF_ONE = 0.02, 4.0
+# The variance of the error in a category's log odds has a part that falls with its number of
+# training images, and one that stays: more where no held-out images have corrected the odds.
+BIAS_OF_ONE, FEW_IMAGES = 4.0, 8
+LEAST_BIAS, UNCORRECTED_BIAS = 0.02, 0.15
 MOST_FEEDBACK = 0.9  # the share of an error that comes back through the mix
 
 
@@ -35,9 +36,14 @@ class CountErrors(NamedTuple):
 
 
 def count_errors(
-    probabilities: Probabilities, weights: np.ndarray, mix: Mix, sizes: np.ndarray
+    probabilities: Probabilities,
+    weights: np.ndarray,
+    mix: Mix,
+    sizes: np.ndarray,
+    is_corrected: bool,
 ) -> CountErrors:
-    """For the result of `fit_mix`. `sizes` has each category's number of training images."""
+    """For the result of `fit_mix`. `sizes` has each category's number of training images, and
+    `is_corrected` says whether the probabilities went through a `ByCategory`."""
     main = np.argsort(-mix.counts, kind="stable")[:MOST_CATEGORIES]
     rows = np.full(len(sizes), len(main))
     rows[main] = np.arange(len(main))
@@ -57,6 +63,9 @@ def count_errors(
     gains = 1 / (1 - np.minimum(values, MOST_FEEDBACK))
     by_chance = axes * np.sqrt(values * gains) / scale[:, None]
     response = by_chance @ by_chance.T  # of the counts, to a change in a category's log odds
-    by_bias = response * np.sqrt(LEAST_BIAS + BIAS_OF_ONE / sizes[main])
+    by_bias = response * np.sqrt(
+        BIAS_OF_ONE / (sizes[main] + FEW_IMAGES)
+        + (LEAST_BIAS if is_corrected else UNCORRECTED_BIAS)
+    )
     shared = np.pad(np.hstack([by_chance, by_bias]), [(0, 1), (0, 0)])
     return CountErrors(rows, shared, np.where(rows < len(main), 0, 2 * mix.counts))
