@@ -1,6 +1,7 @@
 """An exported model answers as vistax does. Nothing here is downloaded."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -315,7 +316,8 @@ def test_the_caller_in_the_docs_runs_without_vistax(tmp_path):
     files = [tmp_path / "sideways.png", tmp_path / "black.png"]
     without_vistax = "import sys; sys.modules['vistax'] = sys.modules['onnx'] = None\n"
     command = [sys.executable, "-I", "-c", without_vistax + caller, *files]
-    said = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
+    offline = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
+    said = subprocess.check_output(command, cwd=tmp_path, env=offline, text=True).splitlines()
     known, unknown = Predictor.load(model, keep=1).predict(files)
     assert unknown.reason == "unfamiliar" and said[1].split()[-2] == "unknown"
     assert said[0].split()[-2] == known.categories[0]
