@@ -1,7 +1,6 @@
 """Exported models of field collections beside `vistax predict`: answers, size and time.
 
-Each is tried on a seeded subset of its test images. vistax's answers are those that its last stage
-gives to the vectors in `test.npz`, which are the answers of `--keep 1`.
+Each is tried on a seeded subset of its test images, which the file and vistax take in turn.
 """
 
 import json
@@ -11,7 +10,7 @@ import sys
 from contextlib import chdir
 
 import numpy as np
-from field_sets import MIXES, field_set, model_of, tested
+from field_sets import MIXES, field_set, model_of
 from harness import cpu_seconds, print_table, started, timed, vistax
 from PIL import Image
 
@@ -20,12 +19,11 @@ from vistax.model.export import export_onnx
 from vistax.workflow.bundle import ROOT
 
 IMAGES = {"plankton": 400, "groceries": 300}
-TIMED = 40  # of those images, which each way of answering takes in turn
 
 
 def measured(case, folder):
-    tested(case)
     mix, model = MIXES[case.name], case.directory / "results/model.vistax"
+    predictor = model_of(case, keep=1, mix=mix)
     graph, beside = export_onnx(model, folder / "model.onnx", mix)
     facts, session = json.loads(beside.read_text()), open_session(graph.read_bytes())
 
@@ -34,11 +32,16 @@ def measured(case, folder):
             pixels = np.asarray(image.convert("RGB"))
         return session.run(["probabilities", "familiarity"], {"image": pixels})
 
+    def predicted(path):
+        return next(predictor.predict([path]))
+
     rows = np.random.default_rng(0).permutation(len(case.test))[: IMAGES[case.name]]
     paths, truth = np.array(case.test)[rows].tolist(), np.array(case.truth)[rows]
-    full, quick = (model_of(case, keep=keep, mix=mix) for keep in (1, None))
-    own = list(full.answers(paths, np.load(case.directory / "test.npz")["vectors"][rows]))
-    chances, familiarity = map(np.array, zip(*map(exported, paths), strict=True))
+    exported(paths[0]), predicted(paths[0])  # the first image loads vistax's network
+    turns = [(*timed(exported, path), *timed(predicted, path)) for path in paths]
+    their_seconds, outputs, our_seconds, own = zip(*turns, strict=True)
+    each = np.mean(their_seconds), np.mean(our_seconds)
+    chances, familiarity = map(np.array, zip(*outputs, strict=True))
     theirs = np.array(facts["names"])[chances.argmax(axis=1)]
     ours = np.array([answer.categories[0] for answer in own])
     right = [np.mean(each == truth) for each in (theirs, ours)]
@@ -46,9 +49,6 @@ def measured(case, folder):
     apart = np.abs(of_ours - [answer.probabilities[0] for answer in own])
     is_unfamiliar = np.array([answer.reason == "unfamiliar" for answer in own])
 
-    ways = [exported, *(lambda path, m=m: list(m.predict([path])) for m in (full, quick))]
-    seconds = [[timed(way, path)[0] for way in ways] for path in [paths[0], *paths[:TIMED]]]
-    each = np.mean(seconds[1:], axis=0)  # the first image loads vistax's network
     [caller] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/export.md").read_text(), re.DOTALL)
     with chdir(folder):
         starts = [
@@ -71,7 +71,7 @@ def measured(case, folder):
         "MB: exported; `model.vistax`, which lacks the network": (
             f"{graph.stat().st_size / 1e6:.0f}; {model.stat().st_size / 1e6:.0f}"
         ),
-        "ms from file to answer: exported; `--keep 1`; the default": "; ".join(
+        "ms from file to answer: exported; `--keep 1`": "; ".join(
             f"{1000 * time:.0f}" for time in each
         ),
         "time over that of `--keep 1`": f"{each[0] / each[1]:.2f}",
