@@ -21,6 +21,7 @@ class Benchmark(NamedTuple):
 # By the name of a script in this folder, which takes DATA and prints its tables.
 BENCHMARKS = {
     "field": Benchmark("Field collections, against fine-tuning", demo=False, folder="plankton"),
+    "counts": Benchmark("Counts, beside QuaPy", demo=False, folder="plankton"),
     "export": Benchmark("Exported models", demo=False, folder="plankton"),
     "more_images": Benchmark("What more images gain", demo=False, folder="plankton"),
     "long_tail": Benchmark("A collection with a long tail", demo=False),

@@ -74,10 +74,9 @@ def test_the_mix_of_many_images_is_the_likeliest_and_its_error_is_as_stated():
         listed, both = np.column_stack([1 - second, second]), np.tile([0, 1], (1500, 1))
         chances = Probabilities(both, listed, np.zeros(1500), both >= 0)
         mix = fit_mix(chances, np.ones(2))
-        errors = count_errors(chances, np.ones(1500), mix, np.full(2, 1e9), True)
-        by_chance = errors.shared[errors.rows[1], :2]
+        errors = count_errors(chances, np.ones(1500), mix, np.zeros(2))
         found.append(mix.counts[1] - is_second.sum())
-        stated.append(by_chance @ by_chance)
+        stated.append(errors.variance(np.array([1])))
     shares = np.linspace(0.01, 0.99, 981)
     likeliest = shares[np.log(listed @ [1 - shares, shares]).sum(axis=0).argmax()]
     assert mix.shares[1] == pytest.approx(likeliest, abs=0.003)
@@ -105,7 +104,7 @@ def test_a_sample_of_one_kind(model, images):
 def test_a_group_of_look_alikes_is_surer_than_its_parts(model):
     rows = counted(model, findings(model, [200, 200, 30, 30], 3)[0], groups=True)
     (pair,) = (row for row in rows.values() if sorted(row.members) == ["copepod", "diatom"])
-    assert pair.count == pytest.approx(rows["copepod"].count + rows["diatom"].count, abs=0.11)
+    assert pair.count == pytest.approx(rows["copepod"].count + rows["diatom"].count)
     assert pair.low <= 400 <= pair.high
     assert pair.high - pair.low < (rows["diatom"].high - rows["diatom"].low) / 2
 
@@ -119,7 +118,7 @@ def test_rows_add_up_and_checked_images_count_as_labelled(model, sizes, checked)
         Check(label * int(own)) for label, own in zip(labels.tolist(), is_checked, strict=True)
     ]
     rows, truth = counted(model, found, checks), Counter(labels[is_checked].tolist())
-    assert sum(row.count for row in rows.values()) == pytest.approx(len(labels), abs=0.4)
+    assert sum(row.count for row in rows.values()) == pytest.approx(len(labels))
     for name, row in rows.items():
         assert truth[name] == row.checked <= row.low <= row.count <= row.high
         assert row.high <= row.checked + (~is_checked).sum()
@@ -192,7 +191,7 @@ def test_every_format_counts_pictures(name, tmp_path, capsys):
     totals = Counter()
     for row in rows:
         totals[row["sample"]] += float(row["count"]) * (row["kind"] != "group")
-    assert list(totals.values()) == pytest.approx([6, 0], abs=0.6)
+    assert list(totals.values()) == pytest.approx([6, 0])
     loose = count(model, sorted(sample.iterdir()))
     assert loose == count(model, sample)
 

@@ -1,5 +1,6 @@
 """How many images of each category a sample has, with an interval for each number."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -96,22 +97,27 @@ def count_findings(
     known = np.array([checked[name] / len(numbers[name]) for name in names])
     unchecked = found.only(rows)
     make_up = model.make_up(unchecked, known, rejected) if model.calibration else None
-    tallies = np.bincount(unchecked.candidates.best, minlength=len(names))
+    if make_up:
+        *means, strangers = _in_tenths(np.append(make_up.mix.counts, make_up.unfamiliar[0]))
+    else:
+        *means, strangers = np.bincount(
+            unchecked.candidates.best, minlength=len(names) + 1
+        ).tolist()
 
     def row(name: str, kind: str, members: list[str], mean: float, variance: float | None) -> Count:
         sure = sum(checked[member] for member in members)
-        low, high = _interval(mean, variance, len(rows), sure)
-        return Count(sample, name, round(sure + mean, 1), low, high, sure, kind, members)
+        low, high = _interval(round(mean, 1), variance, len(rows), sure)
+        return Count(sample, name, round(float(sure + mean), 1), low, high, sure, kind, members)
 
     def of_categories(name: str, kind: str, members: list[str]) -> Count:
-        own = np.array([number for member in members for number in numbers.get(member, ())], int)
-        estimate = make_up.count(own) if make_up else (float(tallies[own].sum()), None)
-        return row(name, kind, members, *estimate)
+        own = [number for member in members for number in numbers.get(member, ())]
+        variance = make_up.variance(np.array(own, int)) if make_up else None
+        return row(name, kind, members, sum(means[number] for number in own), variance)
 
     every = [*numbers, *sorted({*checked, *more_names} - {*numbers, ""})]
     counts = [of_categories(name, "category", [name]) for name in every]
-    strangers = make_up.unfamiliar if make_up else (0.0, None)
-    counts.append(row(_apart_from(every, UNFAMILIAR), UNFAMILIAR, [], *strangers))
+    variance = make_up.unfamiliar[1] if make_up else None
+    counts.append(row(_apart_from(every, UNFAMILIAR), UNFAMILIAR, [], strangers, variance))
     if model.saved.gate:  # the detector has no probabilities, so this is a tally
         tally = float(is_clutter.sum())
         counts.append(Count(sample, _apart_from(every, CLUTTER), tally, None, None, 0, CLUTTER, []))
@@ -131,13 +137,22 @@ def _interval(
     """
     if variance is None:
         return None, None
-    share = (min(mean, images) + 3 / 8) / (images + 3 / 4)
-    spread = np.sqrt(variance / (4 * share * (1 - share))) / (images + 3 / 4)
-    angles = np.arcsin(np.sqrt(share)) + NORMAL_QUANTILE * spread * np.array([-1, 1])
-    ends = np.square(np.sin(angles.clip(0, np.pi / 2))) * (images + 3 / 4) - 3 / 8
-    shown = round(mean, 1)
-    low, high = min(round(ends[0]), int(shown)), max(round(ends[1]), int(np.ceil(shown)))
-    return sure + max(low, 0), sure + min(high, images)
+    padded = images + 3 / 4
+    share = (mean + 3 / 8) / padded
+    angle = math.asin(math.sqrt(share))
+    reach = NORMAL_QUANTILE * math.sqrt(variance / (4 * share * (1 - share))) / padded
+    low, high = (
+        round(math.sin(end) ** 2 * padded - 3 / 8)
+        for end in (max(angle - reach, 0), min(angle + reach, math.pi / 2))
+    )
+    return sure + min(low, math.floor(mean)), sure + max(high, math.ceil(mean))
+
+
+def _in_tenths(means: np.ndarray) -> list[float]:
+    """Rounded so that their sum stays: those with the largest remainders go up."""
+    tenths, remainders = np.divmod(10 * means, 1)
+    tenths[np.argsort(-remainders, kind="stable")[: round(remainders.sum())]] += 1
+    return (tenths / 10).tolist()
 
 
 def _apart_from(categories: Sequence[str], name: str) -> str:

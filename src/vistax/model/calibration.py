@@ -83,7 +83,7 @@ class Calibration(NamedTuple):
         )
         random = held_out.random
         found = softmax.probabilities(random.candidates, count)
-        by_category = ByCategory.fit(random, found, trust[random.rows], count)
+        by_category = ByCategory.fit(held_out, found, trust[random.rows], count)
         return cls(
             softmax, ranking, promise, by_category, Profiles.of(random, held_out.apart, count)
         )

@@ -7,8 +7,8 @@ import numpy as np
 
 from vistax.classify.flat import Candidates
 from vistax.model.calibration import Calibration
-from vistax.model.counting.count_errors import CountErrors, count_errors
-from vistax.model.counting.low_scores import among_low_scores
+from vistax.model.counting.count_errors import CountErrors, bias_variances, count_errors
+from vistax.model.counting.low_scores import Strangers, among_low_scores
 from vistax.model.counting.outliers import among_outliers
 from vistax.model.mix import fit_mix, memberships
 from vistax.model.probabilities import Probabilities
@@ -39,43 +39,45 @@ class MakeUp:
         )
         rows = np.flatnonzero(self.strangers < 0.5)
         others = Candidates(*(array[rows] for array in candidates))
-        chances, self._variances = self._look_alikes(rows, others, standings[rows])
+        chances, self._variances, self._shift = self._look_alikes(rows, others, standings[rows])
         self.strangers[rows] = np.maximum(self.strangers[rows], chances)
         self.mix = fit_mix(self._found, sizes, 1 - self.strangers, known)
 
     def _look_alikes(
         self, rows: np.ndarray, candidates: Candidates, standings: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The strangers that would each pass for a known category: (rows,) their chances, and
-        (categories,) the variance of the number that is taken for each. They are what the known
-        categories cannot explain, even in the mix that suits best."""
+    ) -> Strangers:
+        """The strangers among these rows, which would each pass for a known category. They are
+        what the known categories cannot explain, even in the mix that suits best."""
         found, sizes = Probabilities(*(array[rows] for array in self._found)), self._sizes
         all_known = fit_mix(found, sizes, known=self._known)
         members, best = memberships(found, all_known.rates)[0], candidates.best
         measured_on = sizes if self._calibration.by_category.is_known else np.ones(len(sizes))
-        usual = len(rows) * sizes / sizes.sum()
-        by_score, variances = among_low_scores(best, standings, members[:, 0], measured_on, usual)
+        usual, drift = len(rows) * sizes / sizes.sum(), self._calibration.by_category.drift
+        by_score, variances, shift = among_low_scores(
+            best, standings, members[:, 0], measured_on, usual, drift
+        )
         profiles = self._calibration.profiles
-        by_profile = profiles.strangers(candidates, standings, members, all_known.counts)
+        by_profile = profiles.strangers(
+            candidates, standings - shift, members, all_known.counts, drift
+        )
         more = np.bincount(best, np.maximum(by_profile - by_score, 0), len(sizes))
-        return np.maximum(by_score, by_profile), variances + more + (GROUP_ERROR * more) ** 2
+        variances = variances + more + (GROUP_ERROR * more) ** 2
+        return Strangers(np.maximum(by_score, by_profile), variances, shift)
 
     @property
     def unfamiliar(self) -> tuple[float, float]:
         """The mean and the variance of the number of images of unknown kinds."""
-        return float(self.strangers.sum()), self._variance_of_outliers + float(
-            self._variances.sum()
-        )
+        variance = self._variance_of_outliers + self._variances.sum()
+        return float(self.strangers.sum()), float(variance)
 
-    def count(self, categories: np.ndarray) -> tuple[float, float]:
-        """The same for these categories together, without the known images."""
-        variance = self._errors.variance(categories) + self._variances[categories].sum()
-        return float(self.mix.counts[categories].sum()), float(variance)
+    def variance(self, categories: np.ndarray) -> float:
+        """Of the sum of these categories' `mix.counts`."""
+        return self._errors.variance(categories) + float(self._variances[categories].sum())
 
     @cached_property
     def _errors(self) -> CountErrors:
-        weights, is_corrected = 1 - self.strangers, self._calibration.by_category.is_known
-        return count_errors(self._found, weights, self.mix, self._sizes, is_corrected)
+        biases = bias_variances(self._sizes, self._calibration.by_category.is_known, self._shift)
+        return count_errors(self._found, 1 - self.strangers, self.mix, biases)
 
 
 def _standings(calibration: Calibration, found: Candidates) -> np.ndarray:
@@ -83,9 +85,8 @@ def _standings(calibration: Calibration, found: Candidates) -> np.ndarray:
     curve turns into something close to a normal distribution."""
     if calibration.by_category.is_known:
         return calibration.by_category.standings(found)
-    ranks = calibration.ranking.familiarity(found, np.ones(len(found.best), bool)).clip(
-        0.002, 0.998
-    )
+    ranks = calibration.ranking.familiarity(found, np.ones(len(found.best), bool))
+    ranks = ranks.clip(0.002, 0.998)
     return np.log(ranks / (1 - ranks)) / 1.7
 
 

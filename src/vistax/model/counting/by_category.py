@@ -9,32 +9,49 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.flat import Candidates
-from vistax.classify.held_out import HeldOut
+from vistax.classify.held_out import CrossValidation, HeldOut
 from vistax.model.probabilities import Probabilities
 
 OFFSET_PENALTY, SLOPE_PENALTY = 3.0, 24.0  # one over the variance of each, before any image
 PIVOT, LOWEST = -2.0, -10.0  # log probabilities: a slope turns about one, and ends at the other
 ROUNDS = 16
+LEAST_DRIFT, UNKNOWN_DRIFT = 0.25, 0.5
 # Each category's mean score and its spread start from those of all, as from so many images.
 MEAN_IMAGES, SPREAD_IMAGES = 0.5, 6
 
 
 class ByCategory(NamedTuple):
-    """All arrays are (categories,), or empty for a model from before they were kept."""
+    """The first four are (categories,). All are empty for a model from before they were kept."""
 
     offsets: np.ndarray  # added to the log probability
     slopes: np.ndarray  # added to its factor of 1
     # Of the score of a held-out image that is classified rightly:
     means: np.ndarray
     spreads: np.ndarray
+    # (1,) the mean standing of such an image in the similar-together folds; empty if there are none
+    apart_standing: np.ndarray
 
     @classmethod
     def fit(
-        cls, held_out: HeldOut, found: Probabilities, trust: np.ndarray, count: int
+        cls, held_out: CrossValidation, found: Probabilities, trust: np.ndarray, count: int
     ) -> "ByCategory":
-        """`found` are the images' probabilities, and `trust` is how much each image counts."""
-        fitted = *_corrections(held_out.labels, found, trust, count), *_scores(held_out, count)
-        return cls(*(array.astype(np.float32) for array in fitted))
+        """`found` are the probabilities of the random folds' images, and `trust` is how much each
+        of those counts."""
+        random, apart, _ = held_out
+        fitted = *_corrections(random.labels, found, trust, count), *_scores(random, count)
+        own = cls(*(array.astype(np.float32) for array in (*fitted, np.zeros(0))))
+        standings = own.standings(apart.only(apart.is_right).candidates)
+        return own._replace(apart_standing=standings.mean(keepdims=True)) if len(standings) else own
+
+    @property
+    def drift(self) -> float:
+        """How much lower the standings of new specimens are. It is large where the collection
+        repeats a few specimens, and a low score is then weak evidence of a new kind."""
+        return (
+            max(-float(self.apart_standing[0]), LEAST_DRIFT)
+            if len(self.apart_standing)
+            else UNKNOWN_DRIFT
+        )
 
     @property
     def is_known(self) -> bool:

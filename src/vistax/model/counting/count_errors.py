@@ -12,7 +12,8 @@ import numpy as np
 from vistax.model.mix import Mix, memberships
 from vistax.model.probabilities import Probabilities
 
-MOST_CATEGORIES = 600  # whose errors are worked out together; the rarer ones' are independent
+# The categories whose errors are worked out together. Those of the rarer ones are independent.
+MOST_CATEGORIES, LEAST_COUNT = 600, 0.001
 AT_ONCE = 4096  # images
 # The variance of the error in a category's log odds has a part that falls with its number of
 # training images, and one that stays: more where no held-out images have corrected the odds.
@@ -35,17 +36,21 @@ class CountErrors(NamedTuple):
         return float(shared @ shared + self.own_variances[categories].sum())
 
 
+def bias_variances(sizes: np.ndarray, is_corrected: bool, shift: float) -> np.ndarray:
+    """(categories,) of the errors in their log odds, from their numbers of training images.
+    `is_corrected` says whether the odds went through a `ByCategory`. They are also less exact for
+    a batch whose standings have a `shift`, as in one from a new place."""
+    lasting = LEAST_BIAS if is_corrected else UNCORRECTED_BIAS
+    return BIAS_OF_ONE / (sizes + FEW_IMAGES) + lasting + shift**2
+
+
 def count_errors(
-    probabilities: Probabilities,
-    weights: np.ndarray,
-    mix: Mix,
-    sizes: np.ndarray,
-    is_corrected: bool,
+    probabilities: Probabilities, weights: np.ndarray, mix: Mix, biases: np.ndarray
 ) -> CountErrors:
-    """For the result of `fit_mix`. `sizes` has each category's number of training images, and
-    `is_corrected` says whether the probabilities went through a `ByCategory`."""
+    """For the result of `fit_mix`, and these `bias_variances`."""
     main = np.argsort(-mix.counts, kind="stable")[:MOST_CATEGORIES]
-    rows = np.full(len(sizes), len(main))
+    main = main[mix.counts[main] > LEAST_COUNT]
+    rows = np.full(len(biases), len(main))
     rows[main] = np.arange(len(main))
     doubt = np.diag(mix.counts[main])  # the covariance of the counts, if the mix were known
     for start in range(0, len(weights), AT_ONCE):
@@ -63,9 +68,6 @@ def count_errors(
     gains = 1 / (1 - np.minimum(values, MOST_FEEDBACK))
     by_chance = axes * np.sqrt(values * gains) / scale[:, None]
     response = by_chance @ by_chance.T  # of the counts, to a change in a category's log odds
-    by_bias = response * np.sqrt(
-        BIAS_OF_ONE / (sizes[main] + FEW_IMAGES)
-        + (LEAST_BIAS if is_corrected else UNCORRECTED_BIAS)
-    )
+    by_bias = response * np.sqrt(biases[main])
     shared = np.pad(np.hstack([by_chance, by_bias]), [(0, 1), (0, 0)])
     return CountErrors(rows, shared, np.where(rows < len(main), 0, 2 * mix.counts))

@@ -14,10 +14,12 @@ from vistax.classify.model import batches
 from vistax.model.mix import plausibility
 
 # Scores are standings: in spreads of their category's own scores, from the mean of those.
-SHIFTS = np.arange(-2.0, 1.3, 0.4)  # of a category's own images in this batch
-BATCH_SHIFTS = {0.0: 0.85, -0.4: 0.1, -0.8: 0.04, -1.2: 0.01}  # of all categories, with chances
+SHIFTS = np.arange(-3.2, 1.3, 0.4)  # of a category's own images in this batch
+# The shift of all categories, in multiples of the collection's drift, with its chance.
+BATCH_SHIFTS = {0: 0.75, -1: 0.12, -2: 0.08, -3: 0.05}
 OWN_SHIFT = 0.3  # the standard deviation of a category's shift from the batch's
-NEAR, FAR = (-1.8, 0.8), (-3.5, 1.5)  # the mean and the spread of two sorts of strangers
+# The mean and the spread of two sorts of strangers. The near ones lie lower by twice the drift.
+NEAR, FAR = (-1.3, 0.8), (-3.5, 1.5)
 STRAYS = 0.01  # the share of a category's own images that score like far strangers
 SHARES = (0.1, 0.3, 0.6, 0.85, 1.0)  # of strangers, among the images that seem to be of a category
 CASE_SHARES = np.array([0, *SHARES, *SHARES])  # with no strangers, near ones, and far ones
@@ -30,6 +32,7 @@ FULLY_COUNTED = 100
 class Strangers(NamedTuple):
     chances: np.ndarray  # (images,)
     variances: np.ndarray  # (categories,) of the number of strangers that are taken for each
+    shift: float  # of the known images' standings in this batch
 
 
 def among_low_scores(
@@ -38,17 +41,19 @@ def among_low_scores(
     memberships: np.ndarray,
     sizes: np.ndarray,
     usual: np.ndarray,
+    drift: float,
 ) -> Strangers:
     """For each image: the category that it is taken for, its standing there, and the chance that
     it is of that category if it is of any. `sizes` are the images that each category's mean score
-    rests on, and `usual` those that it would have in a batch with the collection's mix."""
+    rests on, and `usual` those that it would have in a batch with the collection's mix. For
+    `drift`, see `ByCategory`."""
     if not len(best):
-        return Strangers(np.zeros(0), np.zeros(len(sizes)))
+        return Strangers(np.zeros(0), np.zeros(len(sizes)), 0.0)
     taken, places = np.unique(best, return_inverse=True)
     parts = list(batches(np.arange(len(best)), 2048))
 
     def explained(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _likelihoods(standings[rows], memberships[rows])
+        return _likelihoods(standings[rows], memberships[rows], drift)
 
     logs = np.zeros((len(taken), len(SHIFTS), len(CASE_SHARES)))
     for rows in parts:
@@ -58,7 +63,7 @@ def among_low_scores(
     # Where a category seems far commoner than usual, strangers would explain that too.
     factors = (seeming * (1 - CASE_SHARES) + 1) / (usual[taken, None] + 1)
     logs += np.log(plausibility(factors))[:, None]
-    weights = _posterior(logs, np.sqrt(OWN_SHIFT**2 + 1 / (sizes[taken] + 1)))
+    weights, shift = _posterior(logs, np.sqrt(OWN_SHIFT**2 + 1 / (sizes[taken] + 1)), drift)
 
     chances, numbers = np.zeros(len(best)), np.zeros(logs.shape)
     for rows in parts:
@@ -69,10 +74,12 @@ def among_low_scores(
     expected = np.bincount(places, chances)
     variances = np.bincount(best, chances * (1 - chances), len(sizes))
     variances[taken] += (weights * (numbers - expected[:, None, None]) ** 2).sum(axis=(1, 2))
-    return Strangers(chances, variances)
+    return Strangers(chances, variances, shift)
 
 
-def _likelihoods(standings: np.ndarray, memberships: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _likelihoods(
+    standings: np.ndarray, memberships: np.ndarray, drift: float
+) -> tuple[np.ndarray, np.ndarray]:
     """(images, shifts, cases) in all, and the part that is a stranger's, as multiples of the
     likelihood with no shift and no strangers. The first case has none, and each other one is a
     share of one sort."""
@@ -81,18 +88,22 @@ def _likelihoods(standings: np.ndarray, memberships: np.ndarray) -> tuple[np.nda
     def own(shift: np.ndarray | float) -> np.ndarray:
         return (1 - STRAYS) * _normal(z, shift, 1) + STRAYS * _normal(z, *FAR)
 
-    means, spreads = np.array([NEAR, *[NEAR] * len(SHARES), *[FAR] * len(SHARES)]).T
+    near = NEAR[0] - 2 * drift, NEAR[1]
+    means, spreads = np.array([near, *[near] * len(SHARES), *[FAR] * len(SHARES)]).T
     as_stranger = member * CASE_SHARES * _normal(z, means, spreads) / own(0)
     as_known = 1 - member + member * (1 - CASE_SHARES) * own(SHIFTS[:, None]) / own(0)
     return as_known + as_stranger + 1e-12, as_stranger
 
 
-def _posterior(logs: np.ndarray, shift_spreads: np.ndarray) -> np.ndarray:
-    """From (categories, shifts, cases) log likelihoods to chances, which sum to 1 in a category."""
+def _posterior(
+    logs: np.ndarray, shift_spreads: np.ndarray, drift: float
+) -> tuple[np.ndarray, float]:
+    """From (categories, shifts, cases) log likelihoods to chances, which sum to 1 in a category;
+    and the batch's expected shift."""
     likelihoods = np.exp(np.maximum(logs - logs.max(axis=(1, 2), keepdims=True), -200))
     found, evidence = [], []
     for batch_shift, shift_chance in BATCH_SHIFTS.items():
-        shifts = _normal(SHIFTS, batch_shift, shift_spreads[:, None])
+        shifts = _normal(SHIFTS, batch_shift * drift, shift_spreads[:, None])
         shifts /= shifts.sum(axis=1, keepdims=True)
         for spread, spread_chance in SPREADS.items():
             cases = np.array([1 - spread, *[spread / (2 * len(SHARES))] * 2 * len(SHARES)])
@@ -101,7 +112,8 @@ def _posterior(logs: np.ndarray, shift_spreads: np.ndarray) -> np.ndarray:
             found.append(joint / totals)
             evidence.append(np.log(shift_chance * spread_chance) + np.log(totals).sum())
     weights = np.exp(evidence - np.max(evidence))
-    return np.tensordot(weights / weights.sum(), found, 1)
+    shift = drift * np.average(np.repeat(list(BATCH_SHIFTS), len(SPREADS)), weights=weights)
+    return np.tensordot(weights / weights.sum(), found, 1), float(shift)
 
 
 def _normal(values: np.ndarray, mean: np.ndarray | float, spread: np.ndarray | float) -> np.ndarray:

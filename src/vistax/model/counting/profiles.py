@@ -18,7 +18,7 @@ MOST_CATEGORIES = 1000  # beyond this, a model's held-out images are too few in 
 CENTRES, MOST_IMAGES = 128, 3000  # of the balls; of a batch's images, that are counted in them
 MOST_GROUPS = 16
 SMALLEST_BALL, BALL_GROWTH = 4, 1.5  # in images
-LOW = -0.5  # the mean standing below which a ball's images may be strangers
+LOW = -3  # in drifts: the mean standing below which a ball's images may be strangers
 # A ball may be this many times as crowded as expected, since a sample's specimens resemble each
 # other. Beyond that, this log likelihood ratio begins to count.
 CROWDING, SURPRISE = 2.0, 3.5
@@ -46,13 +46,18 @@ class Profiles(NamedTuple):
         return cls(categories, steps, step, both.labels.astype(small), distinct)
 
     def strangers(
-        self, found: Candidates, standings: np.ndarray, memberships: np.ndarray, counts: np.ndarray
+        self,
+        found: Candidates,
+        standings: np.ndarray,
+        memberships: np.ndarray,
+        counts: np.ndarray,
+        drift: float,
     ) -> np.ndarray:
         """(images,) the chance that each is in a group of a new kind. If all are of known kinds,
         they have these (images, candidates) `memberships` and these (categories,) `counts`."""
         # In the order of their standings, so that the order of the files does not matter.
         order, chances = np.argsort(standings, kind="stable"), np.zeros(len(standings))
-        rows = _thinned(order, MOST_IMAGES)
+        rows, standings = _thinned(order, MOST_IMAGES), standings / drift
         centres = _thinned(rows[standings[rows] < LOW], CENTRES)
         if not len(self.labels) or len(centres) < SMALLEST_BALL - 1 or len(rows) < SMALLEST_BALL:
             return chances
