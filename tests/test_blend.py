@@ -10,7 +10,11 @@ from sklearn.svm import SVC
 from vistax.classify.blend import recipe as recipes
 from vistax.classify.blend.kernel_cosine import OnAllImages, OnLandmarks
 from vistax.classify.blend.recipe import Recipe
-from vistax.classify.folds import Folds
+from vistax.classify.flat import Candidates
+from vistax.classify.folds import Folds, as_folds
+from vistax.classify.held_out import CrossValidation, HeldOut
+from vistax.classify.model import Model
+from vistax.classify.offsets import with_offsets
 from vistax.classify.training_set import OnLandmarks as ForBlend
 from vistax.collection.dataset.labelled import Dataset
 from vistax.errors import UserError
@@ -149,3 +153,35 @@ def test_histograms_are_refused():
     histograms = np.random.default_rng(0).dirichlet(np.ones(8), 20)
     with pytest.raises(UserError, match="not for histograms"):
         TaxonomyClassifier("blend").fit(histograms, np.arange(20) % 2)
+
+
+def biased_scores(bias, seed=0):
+    """Log odds of 3,000 images of 10 categories that are right but for `bias`, in five folds."""
+    rng = np.random.default_rng(seed)
+    logits = 2 * rng.normal(size=(3000, 10))
+    labels, rows = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1), np.arange(3000)
+    held_out = HeldOut.join(labels, [(rows, Candidates.of(np.float32(logits + bias), 10))])
+    model = Model(rows[:0], np.zeros((0, 10), "f4"), np.zeros(10, "f4"))
+    return model, CrossValidation.of_random_folds(held_out), Folds(as_folds(rows % 5), [], [])
+
+
+def test_offsets_undo_a_planted_bias():
+    bias = np.linspace(-1.5, 1.5, 10)
+    model, held_out = with_offsets(*(given := biased_scores(bias)))
+    np.testing.assert_allclose(model.bias, -bias, atol=0.3)
+    assert held_out.random.accuracy > given[1].random.accuracy + 0.03
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scores_with_no_bias_get_no_offsets(seed):
+    assert not with_offsets(*biased_scores(0, seed))[0].bias.any()
+
+
+def test_no_fold_helps_to_fit_its_own_offsets():
+    model, held_out, folds = biased_scores(np.linspace(-1.5, 1.5, 10))
+    own, labels = folds.random[0].scored, held_out.random.labels.copy()
+    labels[own[:100]] = 0
+    relabelled = held_out._replace(random=held_out.random._replace(labels=labels))
+    first, second = (with_offsets(model, each, folds)[1].random for each in (held_out, relabelled))
+    np.testing.assert_array_equal(first.scores[own], second.scores[own])
+    assert (first.scores != second.scores).any()

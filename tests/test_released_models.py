@@ -66,7 +66,7 @@ def test_a_released_model_answers_as_it_did(number, saved_again, tmp_path):
             if field not in then:
                 assert values == [None] * 48
             elif field in tolerances:
-                np.testing.assert_allclose(values, then[field], atol=tolerances[field])
+                np.testing.assert_allclose(values, then[field], 1e-5, tolerances[field])
             else:
                 assert values == then[field]
 

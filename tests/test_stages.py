@@ -12,15 +12,17 @@ from test_dinov2 import blotches, cached  # noqa: F401
 from workflows import result, snakemake
 
 from vistax.classify.folds import Folds
+from vistax.classify.held_out import CrossValidation, HeldOut
 from vistax.classify.training_set import kind_of
 from vistax.collection.dataset.labelled import Dataset
 from vistax.encoders.views import View
 from vistax.evaluation.accuracy import Evaluation
 from vistax.indexes.options import SearchOptions
 from vistax.model.assembly import Fitted
-from vistax.model.early_stages import fit_early_stages
+from vistax.model.early_stages import _lowest_threshold, fit_early_stages
 from vistax.model.file import read_model, write_model
 from vistax.model.fold_trees import FoldTrees
+from vistax.model.probabilities import Softmax
 from vistax.model.validated import fit_and_validate
 from vistax.search.predictor import Predictor
 from vistax.settings.model import Settings
@@ -144,3 +146,13 @@ def test_each_way_to_classify_is_named_by_the_first_round_keep_that_chooses_it()
     ways = [flat._replace(strategy="sizes", share=s, speed=v) for s, v in ((0.993, 2), (0.961, 3))]
     searches = SearchOptions([flat, *ways], {}, {})
     assert [searches.keep_for(option, 0.985) for option in searches.options] == [1, 0.985, 0.95]
+
+
+def test_easy_held_out_images_do_not_let_an_early_stage_answer_doubtful_ones():
+    """One image in a hundred is wrong, at probabilities from 0.5 to 1."""
+    stated = np.append(np.full(990, 0.999), np.linspace(0.5, 0.95, 10))
+    scores = np.log(np.column_stack([stated, 1 - stated]))
+    categories, labels = np.tile([0, 1], (1000, 1)), np.zeros(1000, int)
+    categories[990:] = [1, 0]
+    held_out = CrossValidation.of_random_folds(HeldOut(np.arange(1000), labels, categories, scores))
+    assert 0.84 < _lowest_threshold(held_out, Softmax(1, 1, 0), 2) < 0.91

@@ -20,9 +20,9 @@ from vistax.model.validated import fit_and_validate, untuned
 
 NEVER_SURE = 2.0  # a threshold that skips its stage
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.98, NEVER_SURE)
-# From this `keep` up, an early stage answers only where it is sure enough to name one category.
-CAREFUL_KEEP = 0.99
+CAREFUL_KEEP = 0.99  # from which no threshold lies below `_lowest_threshold`
 WRONG_CATEGORIES = 0.04  # the share of the images that the default promise about allows
+SUREST_MISTAKES, ALWAYS_SURE = 0.2, 0.95  # a share of the mistakes, and a probability
 MOST_IN_MEMORY = 100_000_000  # numbers in a stage's vectors
 FIXED_COST = 0.02  # of a pass at any size, as a share of one at the usual size
 # From a stage's views to the vectors of the training images, and to those of `empty_pictures`.
@@ -55,7 +55,7 @@ def fit_early_stages(
         )
         for kind in zip(*held_out, strict=True)
     ]
-    floor, options = _sure_of_one_category(last.random, softmax, count), []
+    floor, options = _lowest_threshold(last, softmax, count), []
     for thresholds in product(THRESHOLDS, repeat=len(stages)):
         stops = [_stops(each, thresholds) for each in sureness]
         option = _option([*(stage.views for stage in stages), views], thresholds, held_out, stops)
@@ -74,14 +74,22 @@ def fit_early_stages(
     return stages if found else [], SearchOptions(chosen, {}, found)
 
 
-def _sure_of_one_category(last: HeldOut, softmax: Softmax, count: int) -> float:
-    """About the probability from which an answer names one category, and not a group."""
-    stated = softmax.probabilities(last.candidates, count).listed[:, 0]
-    of_mistakes = np.where(last.is_right, 0, stated)
-    order = np.argsort(-of_mistakes)
-    return float(
-        of_mistakes[order[np.searchsorted(last.weights[order].cumsum(), WRONG_CATEGORIES)]]
-    )
+def _lowest_threshold(last: CrossValidation, softmax: Softmax, count: int) -> float:
+    """An early answer must be sure enough to name one category, and surer than most mistakes are.
+
+    The second matters where held-out images are nearly all easy. Any threshold then seems to keep
+    the accuracy, until a batch from a new place brings many doubtful images.
+    """
+
+    def exceeded_by(held_out: HeldOut, share: float) -> float:
+        """The probability above which mistakes make up this share of the images."""
+        stated = softmax.probabilities(held_out.candidates, count).listed[:, 0]
+        of_mistakes = np.where(held_out.is_right, 0, stated)
+        order = np.argsort(-of_mistakes)
+        return float(of_mistakes[order[np.searchsorted(held_out.weights[order].cumsum(), share)]])
+
+    of_mistakes = exceeded_by(last.hardest, SUREST_MISTAKES * (1 - last.hardest.accuracy))
+    return max(exceeded_by(last.random, WRONG_CATEGORIES), min(of_mistakes, ALWAYS_SURE))
 
 
 def _fit(

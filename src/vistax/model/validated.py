@@ -27,6 +27,8 @@ def untuned(
 def fit_and_validate(training: TrainingSet, folds: Folds) -> Validated:
     if isinstance(training, OnLandmarks):
         from vistax.classify.blend_tuning import tune_blend
+        from vistax.classify.offsets import with_offsets
 
-        return Validated(*tune_blend(training, folds))
+        tuned, flat, held_out = tune_blend(training, folds)
+        return Validated(tuned, *with_offsets(flat, held_out, folds))
     return Validated(training, training.fit(training.rng("flat")), cross_validate(training, folds))
