@@ -54,14 +54,14 @@ def test_views_that_gain_nothing_are_not_taken():
 
 def test_the_better_framing_and_a_useful_second_orientation_are_taken():
     views, rows, asked = choice({"crop224": 4, "pad224": 2, "pad224@90": 2}, 1)
-    assert views == ["pad224", "pad224@90"] and "pad308" not in asked
+    assert views == ["pad224", "pad224@90"] and "pad280" not in asked
     assert [row.chosen for row in rows] == ["whole pictures", "whole pictures, in two orientations"]
     assert all(row.accuracy > row.accuracy_instead + 0.05 for row in rows)
 
 
 def test_a_larger_view_is_for_pictures_with_detail_and_collections_with_early_stages():
-    noise = {"crop224": 2, "pad224": 4, "crop224@90": 4, "crop308": 1}
-    assert choice(noise, 1, shorter_side=300)[0] == ["crop224", "crop308"]
+    noise = {"crop224": 2, "pad224": 4, "crop224@90": 4, "crop280": 1}
+    assert choice(noise, 1, shorter_side=300)[0] == ["crop224", "crop280"]
     assert (
         choice(noise, 1, shorter_side=200)[0] == choice(noise, 1, 300, images=250)[0] == ["crop224"]
     )

@@ -13,7 +13,9 @@ from vistax.encoders.views import USUAL_SIDE, View
 
 Views = tuple[View, ...]
 KEY = "viewing"  # in a feature's settings and in its vocabulary, as JSON
-LARGER_SIDE = 308  # in pixels: the largest view that a collection chooses by itself
+# In pixels: the largest view that a collection chooses by itself. With a larger one, training would
+# take more than twice as long as with the usual view alone.
+LARGER_SIDE = 280
 SMALL_SIDES, SMALL_SIDE = (84, 154), 112  # of early stages: before one view, and before several
 # The length of the layers' statistics beside the class token's 1, if their values are about 1.
 LAYERS_LENGTH = 0.25
