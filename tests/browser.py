@@ -18,14 +18,14 @@ FLAGS = (
 )
 
 
-def start_chromium():
+def start_chromium(*more_flags):
     webdriver = pytest.importorskip("selenium.webdriver")
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if not program or not shutil.which("chromedriver"):
         pytest.skip("Chromium and its driver are not installed")
     options = webdriver.ChromeOptions()
     options.binary_location = program
-    for flag in FLAGS:
+    for flag in (*FLAGS, *more_flags):
         options.add_argument(f"--{flag}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")

@@ -14,6 +14,7 @@ from vistax.server.review import PAGE
 
 pytestmark = pytest.mark.slow
 ESCAPE, LANDSCAPE = "\ue00c", PHONE[::-1]
+MOUSE = "blink-settings=primaryHoverType=2,primaryPointerType=4"  # it hovers, and is fine
 MARKUP = "<img src=x onerror=alert(1)>"
 CONFIRM_AT_ONCE = """new MutationObserver(() => setTimeout(() => {
     document.querySelector('#view').dispatchEvent(
@@ -22,9 +23,9 @@ CONFIRM_AT_ONCE = """new MutationObserver(() => setTimeout(() => {
 })).observe(document.querySelector('#view'), {childList: true})"""
 
 
-@pytest.fixture(scope="module", params=[start_chromium, start_firefox], ids=["chromium", "firefox"])
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
 def driver(request):
-    with request.param() as started:
+    with start_firefox() if request.param == "firefox" else start_chromium(MOUSE) as started:
         yield started
 
 
@@ -102,6 +103,8 @@ def test_by_keyboard_with_undo_and_redo(start):
     assert page.each("h2") == ["a"] and set(saved()) == before
     page.press(RIGHT, RIGHT, " ", RIGHT, "1", RIGHT, "0", RIGHT, "o")
     page.press(MARKUP, ENTER)
+    page.says(MARKUP, ".mark")
+    assert set(saved()) == before  # that Enter only chose the name
     page.press(ENTER)
     page.says("Saved")
     labels = saved()
@@ -212,6 +215,21 @@ def test_a_picture_that_cannot_be_shown_is_not_confirmed(start):
     page.press(ENTER)
     page.says("Saved")
     assert shown & set(broken) and set(saved()) == before | shown - set(broken)
+
+
+def test_naming_a_grid_does_not_confirm_it(start):
+    _, before = week()
+    page = start("week1.npz")
+    page.check("a")
+    shown = page.settle()
+    page.press("n")
+    page.press("b", ENTER)
+    page.says("b", ".run h2")
+    assert page.settle() == shown and set(saved()) == before
+    page.press(ENTER)
+    page.says("Saved")
+    assert {saved()[image] for image in shown} == {"b"}
+    page.says("0% right", "#figures")
 
 
 def test_a_new_kind_is_named_and_the_queue_is_worked(start):

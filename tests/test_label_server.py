@@ -20,6 +20,7 @@ from test_train import vistax
 from vistax.cli import main as cli
 from vistax.model.file import read_model
 from vistax.server import table as table_module
+from vistax.server.review import PAGE as REVIEW
 from vistax.tables import read_table
 
 SIZES = {"a": 30, "b": 20, "c": 10}
@@ -130,6 +131,16 @@ def test_a_hand_edit_is_taken_up_and_a_slip_is_named(truth):
     assert len(saved()) == 10
 
 
+def test_a_screen_that_the_disk_refuses_is_not_done(truth, monkeypatch):
+    def full(file):
+        raise OSError(28, "No space left on device")
+
+    server, before = Inside(), TABLE.read_text()
+    monkeypatch.setattr(table_module.os, "fsync", full)
+    assert "No space" in server.post("verdicts", {"verdicts": [verdict(59, "a")]}).text
+    assert TABLE.read_text() == before and progress(server)["checked"] == 9
+
+
 def test_renaming_merging_and_going_back(truth):
     server = Inside()
     server.ask("rename", names=["a", "ant"])
@@ -177,6 +188,17 @@ def test_work_starts_while_the_rest_is_being_read(monkeypatch):
     may_go_on.set()
     reader.join()
     assert (progress(server)["images"], progress(server)["checked"]) == (1500, len(verdicts))
+
+
+def test_the_chosen_sample_is_read_first(small_images):
+    server = Inside(str(small_images), "spm", waits=False)
+    batches, last = server.desk.images.batches(), max(small_images.iterdir()).name
+    first = next(batches)
+    assert len(server.ask("standing", sample=last)["standing"]["samples"]) == 8
+    second, *others = batches
+    assert last not in first.samples and second.samples[:12] == [last] * 12
+    paths = [path for batch in (first, second, *others) for path in batch.paths]
+    assert sorted(paths) == sorted(map(str, small_images.glob("*/*")))
 
 
 def test_pictures_with_a_copy_a_damaged_one_and_odd_names(small_images):
@@ -263,6 +285,12 @@ def test_a_mistake_is_one_line(arguments, advice, capsys):
     assert cli.main(["label", *arguments]) == 2
     assert advice in capsys.readouterr().err.splitlines()[-1]
     assert not list(Path().glob("**/vistax-settings.yaml"))
+
+
+def test_the_review_of_an_earlier_release_needs_a_run(truth):
+    REVIEW.parent.mkdir(parents=True)
+    REVIEW.write_text('<script id="content" type="application/json">{"images": []}</script>')
+    assert "run vistax train" in Inside().get("/review").text
 
 
 def test_a_port_that_is_taken(truth, capsys):

@@ -6,7 +6,7 @@ import numpy as np
 
 from vistax.collection.correcting.corrections import as_written
 from vistax.errors import UserError
-from vistax.evaluation.counts import COLUMNS, Check, Count, count_samples
+from vistax.evaluation.counts import TABLE_COLUMNS, Check, Count, count_samples
 from vistax.evaluation.seen import Seen
 from vistax.search.stages import Findings
 from vistax.server.desk import Desk
@@ -23,8 +23,9 @@ def table_of_counts(desk: Desk) -> str:
     """Of every sample, as in results/new/counts.tsv."""
     if not desk.is_read or desk.problem:
         raise UserError("The counts are not complete until all the images have been read.")
-    rows = (each[: len(COLUMNS)] for each in _counts(desk, None, is_pooled=False))
-    return "".join(map(format_row, [COLUMNS, *rows]))
+    model = {"model": desk.images.model_id}
+    rows = (each._asdict() | model for each in _counts(desk, None, is_pooled=False))
+    return "".join(map(format_row, [TABLE_COLUMNS, *(map(row.get, TABLE_COLUMNS) for row in rows)]))
 
 
 def _counts(desk: Desk, sample: str | None, is_pooled: bool) -> list[Count]:

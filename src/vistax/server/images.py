@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -18,14 +19,14 @@ from vistax.features.choice import resolve_choice
 from vistax.features.extract import checked_rows
 from vistax.features.methods import learners_from_labels
 from vistax.features.new_images import holds_vectors, list_new, require_suited
-from vistax.features.new_vectors import OUTPUTS, new_vectors
+from vistax.features.new_vectors import OUTPUTS, NewVectors, new_vectors
 from vistax.features.options import OPTIONS
 from vistax.features.own_vectors.confirmed_rows import vector_digests
 from vistax.features.own_vectors.scaling import scaled
 from vistax.features.own_vectors.vector_file import check_values, open_vectors, row_names
 from vistax.features.viewing import WITHOUT_COLLECTION
 from vistax.labelling.space import LINEAR
-from vistax.model.file import read_model
+from vistax.model.file import model_id, read_model
 from vistax.search.predictor import Predictor
 from vistax.search.stages import Findings
 from vistax.server.collection import Collection, collection_of, place_of
@@ -55,6 +56,7 @@ class Images:
         self._trained_at = _trained_at()
         self.saved = read_model(MODEL) if self._trained_at else None
         self.model = Predictor(self.saved).for_vectors if self.saved else None
+        self.model_id = model_id(MODEL) if self.saved else ""
         self.are_vectors = holds_vectors(source)
         if self.saved:
             require_suited(self.saved.takes_pictures, source)
@@ -69,7 +71,9 @@ class Images:
             self._vectors = self._read_vectors()
         self.name = as_written(Path(os.path.abspath(source)).name)
         self._sample_of = dict(zip(self.paths, map(as_written, samples), strict=True))
+        self.sizes = Counter(self._sample_of.values())  # of the samples, with unreadable images
         self.unreadable = 0
+        self.first_sample: str | None = None  # whose pictures are to be read before the others
 
     @property
     def places(self) -> set[str]:
@@ -118,16 +122,27 @@ class Images:
         del self._vectors  # which may take more memory than all else
 
     def _computed(self) -> Iterator[tuple[list[str], list[str], np.ndarray]]:
+        waiting = self.paths
+        while waiting:
+            first, done = self.first_sample, 0
+            waiting = sorted(waiting, key=lambda path: self._sample_of[path] != first)
+            for some in self._described(waiting):
+                for error in some.errors:
+                    log.warning("skipped %r: %s.", error.path, error.reason)
+                self.unreadable += len(some.errors)
+                done += len(some.paths) + len(some.errors)
+                yield some.paths, some.digests, some.vectors
+                if first != self.first_sample:
+                    break
+            waiting = waiting[done:]
+
+    def _described(self, paths: Sequence[str]) -> Iterator[NewVectors]:
         if self.saved:
             way = self.saved.settings["features"], self.saved.settings, self.saved.vocabulary
         else:
             way = self._fitted.features_, self._fitted.settings_, self._fitted.vocabulary_
         for start, end in pairwise([*FIRST_BATCHES, None]):
-            for some in new_vectors(*way, self.paths[start:end], OUTPUTS, self._threads):
-                for error in some.errors:
-                    log.warning("skipped %r: %s.", error.path, error.reason)
-                self.unreadable += len(some.errors)
-                yield some.paths, some.digests, some.vectors
+            yield from new_vectors(*way, paths[start:end], OUTPUTS, self._threads)
 
     @property
     def _feature_name(self) -> str:

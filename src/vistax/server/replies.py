@@ -32,8 +32,11 @@ class Replies:
 
     def reply(self, name: str, question: Question) -> Json:
         """Every reply also says how the work stands."""
-        with self._desk.turn():
-            return {**getattr(self, name)(question), "standing": self._standing(question.sample)}
+        desk, sample = self._desk, question.sample
+        with desk.turn():
+            if sample and desk.work.sizes[sample] < desk.images.sizes[sample]:
+                desk.images.first_sample = sample
+            return {**getattr(self, name)(question), "standing": self._standing(sample)}
 
     def standing(self, question: Question) -> Json:
         return {}
@@ -100,7 +103,7 @@ class Replies:
         progress, (right, judged) = work.session.progress(sample), work.accuracy(sample)
         samples = (
             {"name": name, "images": size, "checked": work.checked[name]}
-            for name, size in work.sizes.items()
+            for name, size in (work.sizes if desk.is_read else images.sizes).items()
         )
         return {
             "progress": progress._asdict() | {"right": right, "judged": judged},

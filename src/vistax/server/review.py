@@ -33,8 +33,8 @@ class Review:
 
     def page(self) -> str:
         content = read_review(PAGE) if PAGE.exists() else {}
-        if not content:
-            raise UserError("There is no review yet: vistax train makes it.")
+        if "table" not in content:  # a run is writing the page, or an earlier release wrote it
+            raise UserError("There is no up-to-date review: run vistax train, and load this again.")
         table = content["table"]
         for key in ("inForce", "lost"):
             table[key] = [each for each in table[key] if each["row"]["action"] in ACTIONS]

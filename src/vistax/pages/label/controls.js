@@ -24,18 +24,18 @@ function drawSamples(samples, current) {
   select.replaceChildren(new Option("All samples", ""), ...samples.map(option));
 }
 
-function drawProgress({ images, checked, right, judged, expected }, { described, total, unreadable, isDone }) {
-  const all = isDone ? images : Math.max(images, total);
+function drawProgress({ images, checked, right, judged, expected }, { described, total, unreadable, isDone }, sample) {
+  const all = isDone ? images : (sample?.images ?? total);
   byId("checked").style.width = `${(100 * checked) / (all || 1)}%`;
   byId("described").style.width = isDone ? "0" : `${(100 * described) / (total || 1)}%`;
   Object.assign(byId("bar"), { ariaValueNow: checked, ariaValueMax: all });
   const share = (value) => `${Math.round(100 * value)}%`;
   const figure = (value, words) => element("span", {}, element("b", {}, value), ` ${words}`);
   const figures = [
-    figure(number(checked), `of ${number(images)} checked`),
+    figure(number(checked), `of ${number(all)} checked`),
     judged > 0 && figure(share(right / judged), `right of ${counted(judged, "proposal")}`),
     expected !== null && checked < images && figure(share(expected), "expected on the rest"),
-    !isDone && total > 0 && figure(number(described), `of ${number(total)} images read so far…`),
+    !isDone && total > 0 && figure(number(described), `of ${number(total)} read so far…`),
     unreadable > 0 && figure(number(unreadable), "unreadable"),
   ];
   byId("figures").replaceChildren(...figures.filter(Boolean));

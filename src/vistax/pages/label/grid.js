@@ -7,7 +7,9 @@ const ODD = false;
 const CANNOT_TELL = "";
 // A picture counts as seen once this much of it has been in view for this long.
 const SEEN = { share: 0.6, milliseconds: 350 };
-const GAP = 4; // between tiles, as in page.css
+// As in page.css: the pixels between tiles, and those that a heading takes where a screen has one or several.
+const GAP = 4;
+const HEADING = { single: 68, several: 48 };
 
 const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
 const pictureAt = (image, side) => image.picture && addressOf(image.picture, { side });
@@ -15,12 +17,18 @@ const pictureAt = (image, side) => image.picture && addressOf(image.picture, { s
 const breakable = (name) => name.split(/(?<=[_/])/).flatMap((part) => [part, element("wbr")]);
 const named = (name) => element("span", { className: "name" }, ...breakable(name));
 
-// How many tiles fit the view, across and down, and how large each then is.
+// How many tiles fit the view, across and down, and how large each then is. And how many `pairs` of
+// tiles fit, where each pair has a heading.
 function tiling(view, wanted) {
   const width = view.clientWidth - 2 * parseFloat(getComputedStyle(view).paddingLeft) + GAP;
-  const columns = Math.max(2, Math.round(width / (wanted + GAP)));
+  const rowsOf = (columns) => (view.clientHeight - HEADING.single) / Math.floor(width / columns);
+  let columns = Math.max(2, Math.round(width / (wanted + GAP)));
+  if (columns > 5 && rowsOf(columns) % 1 > 0.7) columns += 1; // so that one more row fits
   const side = Math.floor(width / columns) - GAP;
-  return { columns, side, rows: Math.max(1, Math.floor((view.clientHeight - 72) / (side + GAP))) };
+  const rows = Math.max(1, Math.floor(rowsOf(columns)));
+  const between = innerWidth > 640 ? 24 : GAP;
+  const across = Math.floor((width - GAP + between) / (2 * side + GAP + between));
+  return { columns, side, rows, pairs: across * Math.floor((view.clientHeight - 8) / (side + HEADING.several)) };
 }
 
 function exampleStrip(examples, onclick) {
@@ -61,11 +69,24 @@ class Grid {
     this.images.forEach((image) => this.#drawMark(image));
   }
 
+  // Leave the pictures that are below the view for a later screen.
+  cutToView() {
+    const { bottom } = this.view.getBoundingClientRect();
+    const fitting = this.images.filter((image) => this.#tiles.get(image).getBoundingClientRect().bottom <= bottom);
+    if (!fitting.length) return;
+    for (const run of this.screen.runs) run.images = run.images.filter((image) => fitting.includes(image));
+    this.screen.runs = this.screen.runs.filter((run) => run.images.length);
+    this.images = fitting;
+    this.drawRuns();
+  }
+
   #run(run) {
     const { kind, nearest } = this.screen;
     const title = run.category === null ? ["Unnamed group"] : breakable(run.category);
     const hint = run.category === null ? "Name the group" : "These are all something else";
     const examples = exampleStrip(run.examples, () => this.on.enlarge(this.cursorIn(run) ?? run.images[0]));
+    // A run is at least two tiles wide, so a lone picture has room for its examples beside it.
+    const isLone = run.images.length === 1 && this.screen.runs.length > 1;
     const heading = element(
       "div",
       { className: "heading" },
@@ -76,14 +97,14 @@ class Grid {
       ),
       kind === "group" && nearest && paragraph("note", "Nearest known: ", named(nearest)),
       kind !== "group" && examples && this.screen.runs.length === 1 && paragraph("note caption", "Known examples"),
-      examples,
+      !isLone && examples,
     );
     const tiles = run.images.map((image) => this.#tiles.get(image));
     const section = element(
       "section",
-      { className: "run" },
+      { className: isLone ? "run lone" : "run" },
       heading,
-      element("div", { className: "tiles", role: "group", ariaLabel: run.category ?? "Group" }, ...tiles),
+      element("div", { className: "tiles", role: "group", ariaLabel: run.category ?? "Group" }, ...tiles, isLone && examples),
     );
     section.style.setProperty("--images", this.screen.runs.length > 1 ? tiles.length : 1000);
     return section;
@@ -141,7 +162,7 @@ class Grid {
       const box = tile.getBoundingClientRect();
       return box.top + SEEN.share * box.height > bottom;
     };
-    return [...this.#tiles.values()].find((tile) => !this.isSeen(tile.image) && isBelow(tile));
+    return this.images.map((image) => this.#tiles.get(image)).find((tile) => !this.isSeen(tile.image) && isBelow(tile));
   }
 
   mark(image, mark) {

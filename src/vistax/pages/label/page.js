@@ -31,6 +31,7 @@ const say = (text) => (byId("status").textContent = text);
 const warn = (text) => (byId("warning").textContent = text);
 const notify = (text) => byId("notice").replaceChildren(text, element("button", { onclick: () => byId("notice").replaceChildren() }, "OK"));
 const way = () => (memory.tab === "improve" ? "improve" : "check");
+const chosenSample = () => standing.samples.find(({ name }) => name === memory.sample);
 const isRevisit = () => grid?.screen.kind === "checked";
 
 async function call(name, question = {}) {
@@ -38,7 +39,7 @@ async function call(name, question = {}) {
   standing = reply.standing;
   if (standing.notice) notify(standing.notice);
   drawSamples(standing.samples, memory.sample);
-  drawProgress(standing.progress, standing.reading);
+  drawProgress(standing.progress, standing.reading, chosenSample());
   if (standing.problem || byId("warning").textContent === SERVER_GONE) warn(standing.problem);
   return reply;
 }
@@ -79,7 +80,9 @@ function fitTiles() {
 }
 
 function screenSize() {
-  const { columns, rows } = fitTiles();
+  const { columns, rows, pairs } = fitTiles();
+  // The most useful images are unlike each other, so nearly each has a heading and examples.
+  if (way() === "improve") return Math.max(6, Math.min(pairs, MAX_TILES));
   return Math.max(12, Math.min(columns * rows, MAX_TILES - (MAX_TILES % columns)));
 }
 
@@ -92,7 +95,8 @@ function showScreen(screen) {
 
 function showEnd() {
   const { reading, samples, command } = standing;
-  if (!reading.isDone) {
+  const own = chosenSample();
+  if (!reading.isDone && !(own && own.checked === own.images)) {
     show(message("Reading the images…", paragraph("note", "The first screen comes as soon as some are ready.")));
     isWaiting = true;
     return;
@@ -126,7 +130,11 @@ async function showNext() {
     if (left > 1) resting.set(image, left - 1);
     else resting.delete(image);
   }
-  if (screen) return showScreen(screen);
+  if (screen) {
+    showScreen(screen);
+    if (screen.kind === "mixed" && way() === "check") grid.cutToView();
+    return;
+  }
   if (category === null) return showEnd();
   say(`No more images seem to be “${category}”.`);
   category = null;
@@ -156,7 +164,8 @@ function revisit(name) {
 }
 
 function askName(title, first, then) {
-  const names = [...new Set([...first, ...standing.categories])];
+  const unsaved = grid.images.map((image) => image.mark).filter(Boolean);
+  const names = [...new Set([...first, ...unsaved, ...standing.categories])];
   chooseCategory({ title, names, newLabel: (name) => `New category “${name}”` }, then);
 }
 
@@ -199,7 +208,7 @@ function enlargeImage(image) {
 
 function nameRun(run, then = () => {}) {
   const title = run.category === null ? "What are these?" : "These are all";
-  askName(title, guessedNames(run.images[0]), (name) => {
+  askName(title, [grid.screen.nearest, ...guessedNames(run.images[0])].filter(Boolean), (name) => {
     run.category = name;
     if (grid.screen.kind !== "group") run.examples = [];
     for (const image of run.images) if (image.mark === name) delete image.mark;
@@ -310,9 +319,9 @@ function drawActions() {
   byId("actions").hidden = byId("inspector").hidden = !grid;
   if (!grid) return;
   const isUnnamed = grid.screen.runs.some((run) => run.category === null);
-  const hint = isRevisit()
-    ? "These are checked already. Choose one to give it another category."
-    : `Mark the odd ones out, then ${isUnnamed ? "name" : "confirm"} the rest.`;
+  let hint = `Mark the odd ones out, then ${isUnnamed ? "name" : "confirm"} the rest.`;
+  if (way() === "improve" && !isUnnamed) hint = "Mark each that is wrong, and say what it is. Then confirm them all.";
+  if (isRevisit()) hint = "These are checked already. Choose one to give it another category.";
   drawInspector(answersForCursor(), hint);
   const verdicts = verdictsDownTo();
   const confirmed = verdicts.filter((each) => each.isRight).length;
@@ -326,6 +335,7 @@ function drawActions() {
 
 function onKey(event) {
   if (document.querySelector("dialog[open]") || event.altKey || event.target.matches("select")) return;
+  if (event.defaultPrevented) return; // the Enter that closes a dialog must not confirm the screen too
   const key = event.key.toLowerCase();
   // A button that the Tab key has reached keeps its own keys.
   if ((key === " " || key === "enter") && event.target.matches("a, button") && isTabbing) return;
