@@ -37,6 +37,7 @@ BENCHMARKS = {
     "taxonomy": Benchmark("Methods and affinities", demo=False),
     "tree_page": Benchmark("The taxonomy page of 20,902 categories"),
     "review_page": Benchmark("The review page of 2,000 suspects"),
+    "label_server": Benchmark("vistax label with 100,000 new images"),
     "review_loop": Benchmark("What reviewing gains", demo=False),
     "search": Benchmark("The search against flat and its peers", demo=False),
     "many_categories": Benchmark("The search on synthetic categories"),
