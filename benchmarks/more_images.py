@@ -59,7 +59,9 @@ def trials(bench, case):
         asked = {row["category"]: row["add"] for row in advised(list(curve.rows(images.names)))}
         wanted = np.array([asked.get(name, 0) for name in images.names])
         new = spare[random_ranks(labels[spare], rng) < wanted[labels[spare]]]
-        forecast = curve.gains(np.bincount(labels[new], minlength=len(wanted))).sum()
+        # The test part may lack some rare categories, and says nothing of what they gain.
+        each = len(wanted) * curve.gains(np.bincount(labels[new], minlength=len(wanted)))
+        forecast = each[np.isin(images.names, test["labels"])].mean()
         ways = new, rng.permutation(spare)[: len(new)]
         gains = [fit(np.append(start, more))[0] - before for more in ways]
         yield len(start), len(new), before, forecast, *gains

@@ -233,4 +233,4 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     assert len(predictions) == 63 and np.mean(recalls) < 1
     lines = " ".join(closing_lines(tmp_path / "results"))
     assert f"(normalise={ours['vocabulary_method']})" in lines
-    assert "7 categories from 64 images" in lines and "Too small to test: g." in lines
+    assert "7 categories from 64 images" in lines and "Could not be tested: g." in lines

@@ -35,7 +35,10 @@ def more_images(run: Run) -> Iterator[Topic]:
                 f" Enlarging every category like this takes {_total(run.forecasts, 'add'):,.0f} "
                 f"images, and gains about {_points(run.forecasts)}."
             )
-        text[0] += " These are rough forecasts, from what the model loses with fewer images."
+        text[0] += (
+            " These are rough forecasts, from what the model loses with fewer images: the real "
+            "gain may be under half of them."
+        )
         cells = [
             (name, f"{int(row['images']):,}", run.scores.tally(name), f"{int(row['add']):,}")
             for row in rows[:MAX_ROWS]
