@@ -24,6 +24,7 @@ BENCHMARKS = {
     "counts": Benchmark("Counts, beside QuaPy", demo=False, folder="plankton"),
     "export": Benchmark("Exported models", demo=False, folder="plankton"),
     "more_images": Benchmark("What more images gain", demo=False, folder="plankton"),
+    "labelling": Benchmark("Labelling, by a simulated person", demo=False, folder="plankton"),
     "long_tail": Benchmark("A collection with a long tail", demo=False),
     "train_and_predict": Benchmark("vistax train and vistax predict", demo=False),
     "predict_dinov2": Benchmark("From file to answer with dinov2", demo=False),

@@ -148,3 +148,5 @@ def test_the_posterior_is_that_of_a_gaussian_process():
     whitened = learner.whitened(points[20:])
     expected = kernel[20:, 20:] - kernel[20:, :20] @ solved
     assert RIDGE * whitened.T @ whitened == pytest.approx(expected, abs=0.01)
+    assert learner.covariances(points[20:]) == pytest.approx(expected, abs=0.01)
+    assert learner.variances(points[20:] + 50) == pytest.approx(1)  # far from every landmark

@@ -23,6 +23,8 @@ ACTIVITIES = {
     **dict.fromkeys(
         ("figure", "taxonomy_picture", "taxonomy_page", "model_page"), "Drawing figures"
     ),
+    **dict.fromkeys(("new_shard", "new_outputs"), "Reading new images"),
+    "new_queue": "Looking for new kinds",
     "review_page": "Writing the review",
     "report_page": "Writing the report",
 }
@@ -32,9 +34,9 @@ OTHER_ACTIVITY = "Training and testing"
 class Display:
     """The bar shows the share of the expected time that has passed."""
 
-    def __init__(self) -> None:
+    def __init__(self, shown: set[str] | None = None) -> None:
         self.activity = "Listing images"
-        self.next_line, self.shown = float(FIRST_LINE_SECONDS), set[str]()
+        self.next_line, self.shown = float(FIRST_LINE_SECONDS), set() if shown is None else shown
         layout = "{desc:21} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
         self.bar = tqdm(
             desc=self.activity,

@@ -43,8 +43,15 @@ SECONDS_BETWEEN_LOOKS = 0.1
 LINES_KEPT = 1000
 
 
-def run_quietly(arguments: Sequence[str], directory: Path, cores: int, front: Front) -> int:
-    """The exit status. `directory` and `cores` repeat what the arguments tell Snakemake."""
+def run_quietly(
+    arguments: Sequence[str],
+    directory: Path,
+    cores: int,
+    front: Front,
+    said: set[str] | None = None,
+) -> int:
+    """The exit status. `directory` and `cores` repeat what the arguments tell Snakemake. Runs that
+    share the set `said` do not repeat each other's messages."""
     command = snakemake_command(arguments, front)
     if foreign_files.holds_other_text(directory / LOG, LOG_BEGINNING):
         foreign_files.refuse([directory / LOG])
@@ -53,7 +60,7 @@ def run_quietly(arguments: Sequence[str], directory: Path, cores: int, front: Fr
         _sole_use_of(directory) as lock,
         tempfile.NamedTemporaryFile(prefix="vistax") as events,
         (directory / LOG).open("wb", buffering=0) as log,
-        contextlib.closing(Display()) as display,
+        contextlib.closing(Display(said)) as display,
         _termination_as_interrupt(),
     ):
         log.write(LOG_HEADING)

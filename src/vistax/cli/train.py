@@ -16,6 +16,7 @@ import json
 import logging
 import os
 import shlex
+from collections.abc import Iterable
 from pathlib import Path
 
 from vistax.errors import UserError
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tempfile import NamedTemporaryFile
 
+    from vistax.cli.new_kinds import look_for_new_kinds
     from vistax.cli.quiet import run_quietly
     from vistax.machine import cores
 
@@ -65,10 +67,18 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(settings), file=file, flush=True)
         options = [f"--directory={directory}", f"--cores={count}", f"--configfile={file.name}"]
         typed = ["--config", *args.config] if args.config else []
-        status = run_quietly([*TARGETS, *options, *typed], directory, count, front)
-    if status == 0:
-        print(*_closing(directory, _in_force(directory).get("features") == "precomputed"), sep="\n")
-    return status
+        said = set[str]()
+
+        def make(targets: Iterable[str]) -> int:
+            return run_quietly([*targets, *options, *typed], directory, count, front, said)
+
+        if status := make(TARGETS):
+            return status
+        in_force = _in_force(directory)
+        print(*_closing(directory, in_force.get("features") == "precomputed"), sep="\n", flush=True)
+        if new_images := in_force.get("new_images"):
+            look_for_new_kinds(directory, str(new_images), make)
+    return 0
 
 
 def check_places(images: Path, directory: Path) -> None:

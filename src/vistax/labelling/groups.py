@@ -1,13 +1,18 @@
-"""Groups of like images for a person to name, where there are no labels to start from."""
+"""Groups of like images for a person to name: where there are no labels, or the guesses fail."""
 
 import numpy as np
 
+from vistax.classify.model import top_k
 from vistax.labelling.pool import OPEN, Pool
 from vistax.labelling.space import squared_distances
 from vistax.seeds import generator
 
 CLUSTERED = 2000  # images
 MOST_GROUPS = 40
+LATEST = 48  # rejected images, around each of which an odd group is looked for
+NEIGHBOURS = 8  # images in an odd group, at most
+# In an odd group, a rejected image counts for up to 1, as far as its next guess is unlikely too.
+ENOUGH, LABELLED_COUNTS = 1.5, -3
 
 
 def centres(pool: Pool) -> np.ndarray:
@@ -34,4 +39,20 @@ def unnamed_group(pool: Pool, centres: np.ndarray, rows: np.ndarray, size: int) 
         return rows[:0]
     members = rows[nearest[rows] == unnamed[0]]
     members = members[np.argsort(distances[members, unnamed[0]], kind="stable")]
-    return members[: min(size, max(size // 4, len(members) // 2))]
+    return members[: min(size, max(size // 4, len(members) // 4))]
+
+
+def odd_group(pool: Pool, rows: np.ndarray, size: int) -> np.ndarray:
+    """Of these rows, like images on which the guesses fail and among which nothing is labelled, if
+    the latest rejections show any. Naming them is quicker than rejecting guess after guess."""
+    rejected = np.fromiter(pool.rejections, int)
+    seeds = rejected[np.isin(rejected, rows)][-LATEST:]
+    if not len(seeds):
+        return seeds
+    near = top_k(-squared_distances(pool.points[seeds], pool.points), NEIGHBOURS)
+    is_open, is_rejected = pool.table["label"][near] == OPEN, np.isin(near, rejected)
+    pool.score(np.unique(near[is_open & is_rejected]))
+    lost = is_rejected * (1 - np.exp(pool.table["logs"][near, 0]))
+    evidence = np.where(is_open, lost, LABELLED_COUNTS).sum(axis=1)
+    best = near[evidence.argmax()]
+    return best[np.isin(best, rows)][: size * (evidence.max() >= ENOUGH)]

@@ -5,6 +5,7 @@ term to two sums, and fitting solves one system of landmarks squared, however ma
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ LANDMARKS = 1024
 SHARPNESS, RIDGE = 0.3, 0.02  # as in the blend's smooth kernel
 # The weights of the scores and of the log of a category's size, until held-out labels say better.
 USUAL_WEIGHTS = np.array([8.0, 0.5])
+# "None of these" has a logit this far behind the best one of a held-out image at this quantile.
+STRANGER_BEHIND, STRANGE = 1.5, 0.05
 
 
 class Labelled(NamedTuple):
@@ -42,7 +45,9 @@ class Learner:
 
     def __init__(self, landmarks: np.ndarray) -> None:
         self.landmarks, self.weights = landmarks, USUAL_WEIGHTS
-        self._products = RIDGE * (self._kernel(landmarks) + JITTER * np.eye(len(landmarks)))
+        self.stranger = 0.0  # the logit of an image's being of none of the known categories
+        self._prior = self._kernel(landmarks) + JITTER * np.eye(len(landmarks))
+        self._products = RIDGE * self._prior
         self._by_category = np.zeros((0, len(landmarks)))
         self.sizes = np.zeros(0, int)
 
@@ -67,7 +72,11 @@ class Learner:
         directions, bias = kernel_cosine(Outputs(np.diag(sizes) - sums @ coef), self.known[:0])
         if calibrating:
             outputs, truth = self._held_out(calibrating, coef)
-            self.weights = _likeliest_weights(outputs @ directions + bias, np.log(sizes), truth)
+            scores = outputs @ directions + bias
+            self.weights = _likeliest_weights(scores, np.log(sizes), truth)
+            if len(truth):
+                best = (self.weights[0] * scores + self.weights[1] * np.log(sizes)).max(axis=1)
+                self.stranger = float(np.quantile(best, STRANGE) - STRANGER_BEHIND)
         coef = self._with_rejections(coef, rejected)
         self._coef = (self.weights[0] * coef @ directions).astype(np.float32)
         self._bias = (self.weights @ [bias, np.log(sizes)]).astype(np.float32)
@@ -80,6 +89,29 @@ class Learner:
         """(landmarks, points) whose products are the regression's posterior covariances, in units
         of a label's noise."""
         return solve_triangular(self._root, self._kernel(points).T, lower=True, check_finite=False)
+
+    def covariances(self, points: np.ndarray) -> np.ndarray:
+        """(points, points) of the regression's outputs, given the labels."""
+        within, unsure = self._factors(points)
+        return gaussian_kernel(points, points, SHARPNESS) - within.T @ within + unsure.T @ unsure
+
+    def variances(self, points: np.ndarray) -> np.ndarray:
+        """(points,) the diagonal of `covariances`."""
+        within, unsure = self._factors(points)
+        return (1 - np.square(within).sum(axis=0) + np.square(unsure).sum(axis=0)).clip(0)
+
+    def _factors(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of the prior's part that the landmarks span, and of what the labels leave of that."""
+        kernel, roots = self._kernel(points).T, (self._prior_root, self._root / np.sqrt(RIDGE))
+        within, unsure = (
+            solve_triangular(root.astype(np.float32), kernel, lower=True, check_finite=False)
+            for root in roots
+        )
+        return within, unsure
+
+    @cached_property
+    def _prior_root(self) -> np.ndarray:
+        return cholesky(self._prior, lower=True, check_finite=False)
 
     def _kernel(self, points: np.ndarray) -> np.ndarray:
         return gaussian_kernel(points, self.landmarks, SHARPNESS)

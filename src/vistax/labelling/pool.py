@@ -18,10 +18,8 @@ from vistax.seeds import generator
 OPEN, UNTOLD = -1, -2  # in place of a category: not labelled yet; nobody could tell
 GUESSES = 5
 STALEST, NEAREST = 2048, 512  # images that one refresh scores
-CALIBRATING, REJECTIONS = (
-    1000,
-    256,
-)  # labels that probabilities are fitted on; the latest rejections
+CALIBRATING = 1000  # labels that the probabilities are fitted on
+REJECTIONS = 256  # the latest, which the learner takes up
 GROWTH = 1.25  # of the number of labels, at which the probabilities are fitted again
 FIELDS = [
     ("label", np.int32),
@@ -98,10 +96,10 @@ class Pool:
         """Also for rows whose rejections have changed. Each row may come once."""
         changed = rows[self.table["label"][rows] != labels]
         if self._learner:
-            self._learner.learn(self._labelled(changed), -1)
+            self._learner.learn(self.labelled(changed), -1)
         self.table["label"][rows] = labels
         if self._learner:
-            self._learner.learn(self._labelled(changed))
+            self._learner.learn(self.labelled(changed))
         self._recent.append(rows)
         self._is_fitted = False
 
@@ -115,11 +113,11 @@ class Pool:
         rng, calibrating = generator("learner"), None
         if self._learner is None:
             self._learner = Learner(self.points[rng.permutation(len(self))[:LANDMARKS]])
-            self._learner.learn(self._labelled(labelled))
+            self._learner.learn(self.labelled(labelled))
             self._among_landmarks, self._calibrated_on = len(self), 0
         if not self._calibrated_on / GROWTH <= len(labelled) <= self._calibrated_on * GROWTH:
             self._calibrated_on = len(labelled)
-            calibrating = self._labelled(rng.permutation(labelled)[:CALIBRATING])
+            calibrating = self.labelled(rng.permutation(labelled)[:CALIBRATING])
         self._learner.fit(self._latest_rejections(), calibrating)
         self._fits, self._is_fitted = self._fits + 1, True
         return self._learner
@@ -151,7 +149,8 @@ class Pool:
             self.table[some] = found
 
     def log_probabilities(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, the learner's known categories) with none for a category that was rejected."""
+        """(rows, the learner's known categories) with none for a category that was rejected. What
+        they leave over is the chance of a category that nobody has named yet."""
         learner = self.learner()
         assert learner is not None
         logits = learner.logits(self.points[rows])
@@ -159,10 +158,11 @@ class Pool:
         for place, row in enumerate(rows.tolist()):
             if row in self.rejections:
                 is_rejected[place] = np.isin(learner.known, self.rejections[row])
-        logs = log_softmax(logits - np.float32(1e4) * is_rejected, axis=1)
-        return np.where(is_rejected, -np.inf, logs)
+        logits[is_rejected] = -np.inf
+        stranger = np.full((len(rows), 1), learner.stranger, np.float32)
+        return log_softmax(np.hstack([logits, stranger]), axis=1)[:, :-1]
 
-    def _labelled(self, rows: np.ndarray) -> Labelled:
+    def labelled(self, rows: np.ndarray) -> Labelled:
         rows = rows[self.table["label"][rows] >= 0]
         return Labelled(self.points[rows], self.table["label"][rows])
 

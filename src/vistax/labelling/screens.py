@@ -24,6 +24,7 @@ class Screen(NamedTuple):
     category: str | None
     images: list[int]  # in each run, the most typical first
     guesses: list[list[Guess]]  # for each image, the likeliest first
+    stands_out: bool = False  # for a possible new kind: more than a known category would give
 
 
 class Progress(NamedTuple):

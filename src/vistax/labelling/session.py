@@ -105,6 +105,8 @@ class Session:
         if not self._first and len(chosen := self._unnamed_group(rows, size)):
             return self._group(chosen)
         if way == CHECK or pool.learner() is None:
+            if len(chosen := groups.odd_group(pool, rows, size)):
+                return self._group(chosen)
             chosen = grids.surest(pool, rows, size)
         else:
             pool.score(chosen := useful.most_useful(pool, rows, size))
@@ -123,7 +125,8 @@ class Session:
 
     def new_kinds(self, count: int = 12) -> list[Screen]:
         """Groups of like images that may be a new category, the likeliest first."""
-        return [self._group(kind.rows) for kind in kinds.new_kinds(self.pool, count)]
+        found = kinds.new_kinds(self.pool, self._first, count)
+        return [self._group(kind.rows)._replace(stands_out=kind.stands_out) for kind in found]
 
     def guesses(self, images: Iterable[int], top: int = GUESSES) -> list[list[Guess]]:
         """For each image at most five, the likeliest first, and none that was rejected."""

@@ -85,11 +85,11 @@ class NewImages:
     def _count_shards(self, shards: ShardCount, states: np.ndarray) -> int:
         """A file of vectors is read whole by each job, and has no `states`. A network takes as long
         for a small picture as for a large one."""
-        volume = None if self._has_network or not len(states) else int(states[:, 0].sum())
+        volume = None if self.has_network or not len(states) else int(states[:, 0].sum())
         return count_shards(shards, len(states), volume)
 
     @property
-    def _has_network(self) -> bool:
+    def has_network(self) -> bool:
         return any(single(name).pretrained for name in members(self.plan.settings.features))
 
     def shards(self, pattern: str) -> Callable[[Wildcards], list[str]]:
@@ -126,7 +126,7 @@ class NewImages:
         # A compressed picture unpacks to some 30 times its size, on each thread.
         held += 30 * MAX_THREADS * volume / max(images, 1) + 3e8
         seconds = scoring + images * 3e-6 * s.patches + 3e-8 * volume
-        if self._has_network:
+        if self.has_network:
             network = features.network(s, s.features, images)
             held, seconds = held + network.bytes, seconds + features.MOST_PASSES * network.seconds
         return Need(held, seconds, True)
