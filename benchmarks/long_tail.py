@@ -3,6 +3,7 @@
 import os
 
 import numpy as np
+from field_sets import field_set, trained
 from harness import print_table, snakemake, started, timed
 from PIL import Image
 from sklearn.metrics import roc_auc_score
@@ -23,7 +24,6 @@ from vistax.taxonomy.tree import Tree
 # The features, and then the arguments of `long_tail`.
 CASES = {
     "dinov2": ("dinov2", "caltech256", 216, 40, 30),
-    "file_order": ("dinov2", "caltech256", 216, 40, 30, False),
     "spm": ("spm", "caltech256", 216, 40, 30),
     "omniglot": ("spm", "omniglot", 216, 40, 10),
 }
@@ -111,7 +111,11 @@ def other_trees(full, run, images, test, truth):
 def report(bench, name):
     features, collection, *shape = CASES[name]
     case, work = long_tail(bench, collection, *shape, seed=SEED), bench.work / f"long_tail_{name}"
-    snakemake(work, "model.vistax", images=case.folder, features=features)
+    if name == "dinov2":  # the very model of field.py
+        trained(shared := field_set(bench, "long_tail"))
+        work = shared.directory
+    else:
+        snakemake(work, "model.vistax", images=case.folder, features=features)
     model, full = (Predictor.load(work / "results/model.vistax", keep) for keep in (None, 1))
     answers, vectors = both_answers(model, full, case.test + case.strangers)
     seconds = in_turns(model, full, case.test)

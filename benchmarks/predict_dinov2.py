@@ -7,26 +7,30 @@ from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
-from harness import DINOV2_NTRAIN, print_table, started
+from field_sets import field_set, trained
+from harness import print_table, started, vistax
 from turns import answering, in_turns
 
 from vistax.encoders import hub
 from vistax.search.predictor import Predictor
 from vistax.tables import read_table
 
-TIMED, TURN = 320, 32  # test images
+TIMED, TURN = 192, 32  # test images
 SETTINGS = ("setting", "keep", "chosen", "accuracy", "images_per_second")
 
 
 def main(bench):
-    results = bench.dinov2_results("model.vistax", "speed_curve.tsv", "speed_curve.pdf")
-    test, model = read_table(results / "splits/split0/test.tsv"), results / "model.vistax"
+    case = field_set(bench, "long_tail")
+    trained(case)
+    vistax("run", "-j", 1, "results/speed_curve.pdf", "--directory", case.directory)
+    results = case.directory / "results"
     print_table(
-        f"Caltech-256, ntrain={DINOV2_NTRAIN}: speed_curve.tsv, on {len(test):,} test images.",
+        "The long tail of Caltech-256: speed_curve.tsv, with held-out accuracies.",
         SETTINGS,
         ([row[key] for key in SETTINGS] for row in read_table(results / "speed_curve.tsv")),
     )
-    paths = [test[k]["path"] for k in np.random.default_rng(0).permutation(len(test))[:TIMED]]
+    paths = np.random.default_rng(0).permutation(case.test)[:TIMED].tolist()
+    model = results / "model.vistax"
     default, full = Predictor.load(model), Predictor.load(model, 1)
     contenders = {
         "the default": answering(default),
@@ -40,7 +44,7 @@ def main(bench):
         contenders["`transformers`, batches of 8"] = partial(network, 224, 8)
     totals = in_turns(list(contenders.values()), paths, TURN)
     print_table(
-        f"{TIMED} of those images with a loaded model, in turns of {TURN}.",
+        f"{TIMED} test images with a loaded model, in turns of {TURN}.",
         ["", "CPU ms an image", "ms on the clock", "the default's speed-up, by CPU time"],
         (
             [name, *(f"{1000 * each / TIMED:.1f}" for each in own), f"{own[0] / totals[0, 0]:.2f}x"]

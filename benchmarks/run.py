@@ -26,7 +26,6 @@ BENCHMARKS = {
     "more_images": Benchmark("What more images gain", demo=False, folder="plankton"),
     "labelling": Benchmark("Labelling, by a simulated person", demo=False, folder="plankton"),
     "long_tail": Benchmark("A collection with a long tail", demo=False),
-    "train_and_predict": Benchmark("vistax train and vistax predict", demo=False),
     "predict_dinov2": Benchmark("From file to answer with dinov2", demo=False),
     "predict_spm": Benchmark("From file to answer with spm"),
     "audit": Benchmark("The audit against cleanlab", demo=False),

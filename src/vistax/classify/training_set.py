@@ -207,7 +207,7 @@ class OnMatch(TrainingSet):
 
 class OnLandmarks(TrainingSet):
     """`data` is the vectors, and `scoring` is the record of a blend's `Recipe`. Its weights are all
-    equal until `vistax.classify.blend.tuning` has set them."""
+    equal until `vistax.classify.blend_tuning` has set them."""
 
     scoring_file = "blend/recipe.npy"
 
