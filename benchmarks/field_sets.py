@@ -27,7 +27,7 @@ MIXES = {
     "solar": "collection",
     "long_tail": "equal",
 }
-LONG_TAIL = ("caltech256", 216, 40, 30, True, 1)  # the draw of long_tail.py
+LONG_TAIL = ("caltech256", 216, 40, 30, 1)  # the draw of long_tail.py
 AT_ONCE = 64
 
 

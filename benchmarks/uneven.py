@@ -15,17 +15,13 @@ class Uneven(NamedTuple):
     strangers: list[str]  # images of the categories that were left out
 
 
-def long_tail(bench, collection, known, unknown, largest, shuffled=True, seed=0):
-    """`known` categories in a random order, whose sizes fall geometrically from `largest` to 2.
-
-    Unless they are `shuffled`, a category's first files train and its last ones test.
-    """
+def long_tail(bench, collection, known, unknown, largest, seed=0):
+    """`known` categories in a random order, whose sizes fall geometrically from `largest` to 2."""
     files = {name: sorted(paths) for name, paths in sorted(bench.categories(collection).items())}
     rng = np.random.default_rng(seed)
     names = rng.permutation(list(files)).tolist()[: known + unknown]
-    if shuffled:
-        files = {name: rng.permutation(paths).tolist() for name, paths in files.items()}
-    folder = bench.work / f"{collection}_{'shuffled' if shuffled else 'in_order'}{seed}"
+    files = {name: rng.permutation(paths).tolist() for name, paths in files.items()}
+    folder = bench.work / f"{collection}_shuffled{seed}"
     sizes = np.round(np.geomspace(largest, 2, known)).astype(int)
     if not folder.exists():
         for name, size in zip(names[:known], sizes, strict=True):
