@@ -1,6 +1,6 @@
 """Which categories to collect more images of, from the forecasts in more_images.tsv."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from vistax.evaluation.scorecard import Row
 from vistax.evaluation.summary import listing
@@ -11,7 +11,7 @@ EFFORT = 0.1  # categories are advised until their new images make this share of
 LEAST_GAIN = 0.005  # in the average category's accuracy, for which adding images is advised
 
 
-def advised(forecasts: list[Row]) -> list[Row]:
+def advised(forecasts: Sequence[Row]) -> list[Row]:
     """The categories that gain most for each new image; none if they would gain next to nothing."""
     room, rows = EFFORT * _total(forecasts, "images"), []
     for row in forecasts:
@@ -51,9 +51,9 @@ def more_images(run: Run) -> Iterator[Topic]:
         yield Topic("add-images", title, [f"These could not be tested: {listing(run.untested)}."])
 
 
-def _total(rows: list[Row], column: str) -> float:
+def _total(rows: Sequence[Row], column: str) -> float:
     return sum(float(row[column]) for row in rows)
 
 
-def _points(rows: list[Row]) -> str:
+def _points(rows: Sequence[Row]) -> str:
     return counted(max(1, round(100 * _total(rows, "gain"))), "percentage point")
