@@ -149,8 +149,8 @@ class Replies:
             }
             for category, run in groupby(shown, proposal)
         ]
-        size = len(screen.images)
-        return {"kind": screen.kind, "nearest": screen.category, "runs": runs, "size": size}
+        about = {"size": len(screen.images), "standsOut": bool(screen.stands_out)}
+        return {"kind": screen.kind, "nearest": screen.category, "runs": runs, **about}
 
     def _examples(self, category: str | None) -> list[Json]:
         session = self._desk.work.session

@@ -18,7 +18,13 @@ function kindsView(screens, open) {
     return element(
       "button",
       { className: "kind", onclick: () => open(screen) },
-      element("b", {}, `Group ${at + 1} `, element("small", {}, counted(screen.size, "image"))),
+      element(
+        "b",
+        {},
+        `Group ${at + 1} `,
+        element("small", {}, counted(screen.size, "image")),
+        screen.standsOut && element("mark", {}, "Stands out"),
+      ),
       element("div", {}, ...pictures(images, 8)),
       screen.nearest && element("span", { className: "note" }, "Nearest known: ", named(screen.nearest)),
       element("div", { className: "known" }, ...pictures(examples, 6)),
