@@ -1,4 +1,7 @@
-"""Counts of samples with a known make-up, beside QuaPy's methods on the same probabilities."""
+"""Counts of samples with a known make-up, beside QuaPy's methods on the same probabilities.
+
+Every image goes to the model's last stage, as under `--keep 1`.
+"""
 
 import warnings
 from typing import NamedTuple
@@ -17,6 +20,7 @@ from vistax.classify.model import batches
 from vistax.collection.dataset.labelled import Dataset
 from vistax.estimators import TaxonomyClassifier
 from vistax.evaluation.counts import count_findings
+from vistax.search.predictor import Predictor
 from vistax.search.stages import Findings
 
 SEED, SAMPLES = 2015, 40
@@ -142,34 +146,20 @@ def peers(case, model, found, samples):
     yield f"QuaPy's bootstrap of `EMQ` with `vs`, {RESAMPLES} times", *cells
 
 
-def beside_peers(case, by_default, labels, vectors):
-    model, full, rng = model_of(case), model_of(case, keep=1), np.random.default_rng(SEED)
+def beside_peers(case, model, found, labels):
+    rng, rows = np.random.default_rng(SEED), []
     samples = [draw(labels, len(model.names), rng) for _ in range(SAMPLES)]
-    at_full_size, rows = in_last_stage(full, vectors), []
-    older = full.saved._replace(calibrations=[without_counting(full.calibration)])
-    ways = {
-        "vistax": (model, by_default),
-        "vistax, `--keep 1`": (full, at_full_size),
-        "the same, as a model of formats 2 and 3 counts": (type(full)(older, 1), at_full_size),
-    }
-    for name, (own, found) in ways.items():
-        seconds, counts = timed(list, (counted(own, found, each) for each in samples))
-        estimates = list(map(numbers_of, counts))
-        cells = *errors(estimates, samples), *intervals(triples(own, counts, samples))
-        rows.append((name, *cells, f"{1000 * seconds / SAMPLES:.0f}"))
-    rows.append(
-        (
-            f"vistax, `--keep 1`, on the first {KDE_SAMPLES}",
-            *errors(
-                [numbers_of(counted(full, at_full_size, s)) for s in samples[:KDE_SAMPLES]], samples
-            ),
-            "",
-            "",
-            "",
-        )
-    )
+    older = Predictor(model.saved._replace(calibrations=[without_counting(model.calibration)]), 1)
+    for name, own, some in (
+        ("vistax", model, samples),
+        (f"vistax, on the first {KDE_SAMPLES}", model, samples[:KDE_SAMPLES]),
+        ("vistax, without what formats 2 and 3 lack", older, samples),
+    ):
+        seconds, counts = timed(list, (counted(own, found, each) for each in some))
+        cells = *errors(map(numbers_of, counts), some), *intervals(triples(own, counts, some))
+        rows.append((name, *cells, f"{1000 * seconds / len(some):.0f}"))
     with warnings.catch_warnings(action="ignore"):
-        rows += peers(case, full, at_full_size, samples)
+        rows += peers(case, model, found, samples)
     header = "counts by", "misplaced", "error in the bloom", "intervals hold", "their width", "ms"
     print_table(f"{SAMPLES} samples of 500 from {case.name}'s pool", header, rows)
 
@@ -238,20 +228,17 @@ def main():
     with started(__doc__) as bench:
         rows = []
         for case in chosen_sets(bench):
-            model = model_of(case)
+            model = model_of(case, keep=1)
             if not case.train.with_name("pool").is_dir():
                 tested(case)
-                test, model = np.load(case.directory / "test.npz"), model.for_vectors
+                test = np.load(case.directory / "test.npz")
                 found, labels = in_last_stage(model, test["vectors"]), test["labels"]
-                ways = {
-                    "samples of 100": {
-                        "images": 100,
-                        "least": min(30, np.median(np.unique(labels, return_counts=True)[1])),
-                    }
-                }
+                median = np.median(np.unique(labels, return_counts=True)[1])
+                ways = {"samples of 100": {"images": 100, "least": min(30, median)}}
             else:
-                _, labels, found, vectors = pool_of(bench, case)
-                beside_peers(case, found, numbered(labels, model.names), vectors)
+                _, labels, _, vectors = pool_of(bench, case)
+                found = in_last_stage(model, vectors)
+                beside_peers(case, model, found, numbered(labels, model.names))
                 withheld_kinds(case, labels, vectors)
                 ways = {
                     "as above": {},

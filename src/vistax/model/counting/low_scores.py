@@ -25,8 +25,9 @@ SHARES = (0.1, 0.3, 0.6, 0.85, 1.0)  # of strangers, among the images that seem 
 CASE_SHARES = np.array([0, *SHARES, *SHARES])  # with no strangers, near ones, and far ones
 # The share of the categories that have a new look-alike in a batch, with its chance.
 SPREADS = {0.002: 0.9, 0.05: 0.08, 0.5: 0.02}
-# No category's scores are exactly normal, so beyond this many its images count less and less.
-FULLY_COUNTED = 100
+# No category's scores are exactly normal, so beyond the first number its images count less and
+# less, and never as more than the second.
+FULLY_COUNTED, MOST_COUNTED = 100, 200
 
 
 class Strangers(NamedTuple):
@@ -59,7 +60,7 @@ def among_low_scores(
     for rows in parts:
         np.add.at(logs, places[rows], np.log(explained(rows)[0]))
     seeming = np.bincount(places, memberships)[:, None]
-    logs /= np.sqrt(1 + seeming / FULLY_COUNTED)[:, None]
+    logs /= np.maximum(np.sqrt(1 + seeming / FULLY_COUNTED), seeming / MOST_COUNTED)[:, None]
     # Where a category seems far commoner than usual, strangers would explain that too.
     factors = (seeming * (1 - CASE_SHARES) + 1) / (usual[taken, None] + 1)
     logs += np.log(plausibility(factors))[:, None]
