@@ -16,6 +16,7 @@ from test_released_models import RELEASED, grating
 
 from vistax.cli import main as cli
 from vistax.collection.correcting.confirmations import as_decision
+from vistax.estimators import TaxonomyClassifier
 from vistax.evaluation import count
 from vistax.evaluation.counts import Check, count_findings
 from vistax.features.own_vectors.confirmed_rows import vector_digests
@@ -206,3 +207,15 @@ def test_predict_says_when_a_batch_is_unlike_the_collection(blob_model, tmp_path
     )
     odd = blobs.save(tmp_path / "odd.npz", [20, 10, 8, 0, 0, 0, 0, 12], 11)
     assert "unlike the collection" in run(capsys, "predict", blob_model, odd)[2].splitlines()[-1]
+
+
+def test_many_categories_with_offsets_of_their_own_leave_no_strangers():
+    """Held-out images and new ones get their lists of candidates in different ways."""
+    rng = np.random.default_rng(0)
+    centres, spreads = rng.normal(size=(60, 20)), rng.uniform(0.4, 1.6, (60, 1))
+    labels = np.tile(np.arange(60), 45)
+    vectors = centres[labels] + spreads[labels] * rng.normal(size=(len(labels), 20))
+    fitted = TaxonomyClassifier(normalise=False, settings={"trials": 1})
+    model = fitted.fit(vectors[:1500], labels[:1500]).predictor_
+    found = model.last_stage.find(scaled(vectors[1500:], model.saved.vocabulary))
+    assert counted(model, found)["unfamiliar"].count < 0.01 * len(found.interest)

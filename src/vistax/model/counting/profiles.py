@@ -1,6 +1,6 @@
 """Find groups of new images whose scores look alike, and like no held-out image's.
 
-An image's profile is its scores for all categories. The images of a new kind agree in which
+An image's profile is its scores for its best categories. The images of a new kind agree in which
 categories come first, second and third, and by how much. So they crowd into a ball of profiles
 that holds too few held-out images, even when each alone would pass for a known kind.
 """
@@ -11,9 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.classify.flat import Candidates
-from vistax.classify.held_out import CANDIDATES, HeldOut
+from vistax.classify.held_out import HeldOut
 from vistax.classify.model import batches
 
+# The candidates that make a profile. The last of a held-out image's are not its true runners-up,
+# since they were listed before the categories got their offsets.
+DEPTH = 20
 MOST_CATEGORIES = 1000  # beyond this, a model's held-out images are too few in each to be kept
 CENTRES, MOST_IMAGES = 128, 3000  # of the balls; of a batch's images, that are counted in them
 MOST_GROUPS = 16
@@ -38,10 +41,10 @@ class Profiles(NamedTuple):
         if count > MOST_CATEGORIES:
             return cls(*np.zeros((len(cls._fields), 0)))
         both, small = HeldOut.pooled([random, apart]), np.min_scalar_type(count)
-        heights = _heights(both.candidates)
+        heights = _heights(both.candidates, DEPTH)
         step = np.array(heights.max() / 255 or 1.0, np.float32)
         steps = np.rint(heights / step).astype(np.uint8)
-        categories = np.where(steps, both.categories[:, :CANDIDATES], 0).astype(small)
+        categories = np.where(steps, both.categories[:, :DEPTH], 0).astype(small)
         distinct = np.bincount(random.labels, minlength=count).astype(np.int32)
         return cls(categories, steps, step, both.labels.astype(small), distinct)
 
@@ -61,7 +64,8 @@ class Profiles(NamedTuple):
         centres = _thinned(rows[standings[rows] < LOW], CENTRES)
         if not len(self.labels) or len(centres) < SMALLEST_BALL - 1 or len(rows) < SMALLEST_BALL:
             return chances
-        heights, counts = _heights(found), counts * len(rows) / len(order)
+        heights = _heights(found, self.heights.shape[1])
+        counts = counts * len(rows) / len(order)
         points = self._dense(found.categories[centres], heights[centres])
         distances = self._distances(points, found.categories[rows], heights[rows])
         steps = np.arange(np.log(len(rows) / SMALLEST_BALL) / np.log(BALL_GROWTH) + 1)
@@ -100,8 +104,8 @@ class Profiles(NamedTuple):
         return profiles
 
 
-def _heights(found: Candidates) -> np.ndarray:
-    scores = found.scores[:, :CANDIDATES].astype(float)
+def _heights(found: Candidates, depth: int) -> np.ndarray:
+    scores = found.scores[:, :depth].astype(float)
     lowest = np.where(np.isfinite(scores), scores, np.inf).min(axis=1, keepdims=True)
     return np.maximum(scores - lowest, 0)
 
