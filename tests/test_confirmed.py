@@ -170,3 +170,11 @@ def test_confirmed_pictures_alone_train_and_do_not_go_through_the_network_again(
     trained = [row["path"] for row in result(tmp_path, "splits/splitnone/trainall.tsv")]
     assert sorted(trained) == sorted(map(str, paths))
     assert (np.load(vectors)[:, 0] == 0).tolist() == [path in seen for path in trained]
+
+
+def test_a_label_follows_what_the_review_has_decided_about_its_picture():
+    rows = [as_decision(f"new/{k}.png", "cat", True, "check", "new", f"a{k}") for k in range(3)]
+    rows.append(Decision("relabel", "/work/new/0.png", "cat", "fox", "sha256:a0"))
+    rows.append(Decision("drop", "/work/new/1.png", "cat", "", "sha256:a1"))
+    rows.append(Decision("rename", "", "fox", "red fox", ""))
+    assert [row.to for row in Confirmations.among(rows).labels()] == ["red fox", "", "cat"]

@@ -43,10 +43,20 @@ class Confirmations:
 
     @classmethod
     def among(cls, decisions: Iterable[Decision], directory: str = "") -> "Confirmations":
-        """Of a whole table's rows, with its merges and renamings applied to their categories."""
+        """Of a whole table's rows, with its merges and renamings applied to their categories. Where
+        the review has since relabelled or dropped a picture, its label follows."""
         table = Corrections(decisions)
-        own = (each for each in table.decisions if each.concerns_new_image)
-        return cls((each._replace(to=table.final_name(each.to)) for each in own), directory)
+        reviewed = {
+            each.digest: each.to if each.action == "relabel" else ""
+            for each in table.decisions
+            if each.digest and each.action in ("relabel", "drop")
+        }
+
+        def current(row: Decision) -> Decision:
+            to = reviewed.get(row.digest, row.to) if row.action == "label" and row.to else row.to
+            return row._replace(to=table.final_name(to))
+
+        return cls((current(d) for d in table.decisions if d.concerns_new_image), directory)
 
     def __bool__(self) -> bool:
         return bool(self.decisions)
