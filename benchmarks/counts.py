@@ -153,7 +153,7 @@ def beside_peers(case, model, found, labels):
     for name, own, some in (
         ("vistax", model, samples),
         (f"vistax, on the first {KDE_SAMPLES}", model, samples[:KDE_SAMPLES]),
-        ("vistax, without what formats 2 and 3 lack", older, samples),
+        ("vistax, without held-out offsets and scores", older, samples),
     ):
         seconds, counts = timed(list, (counted(own, found, each) for each in some))
         cells = *errors(map(numbers_of, counts), some), *intervals(triples(own, counts, some))

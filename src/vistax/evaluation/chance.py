@@ -48,7 +48,7 @@ def at_least(successes: int, trials: int, chance: float) -> float:
 def sign_test(gains: np.ndarray, units: np.ndarray) -> float:
     """The two-sided p-value for gains of -1, 0 or 1 having a mean of 0: McNemar's exact test, on
     as many images as would tell as much if those of one unit were independent."""
-    changed, net = np.count_nonzero(gains), abs(int(gains.sum()))
+    changed, net = int(np.count_nonzero(gains)), abs(int(gains.sum()))
     by_unit = np.bincount(units, gains)
     dependence = max(float(by_unit @ by_unit) / max(changed, 1), 1)
     trials = round(changed / dependence)

@@ -27,7 +27,7 @@ class Check(NamedTuple):
 class Count(NamedTuple):
     sample: str
     category: str
-    count: float
+    count: float  # type: ignore[assignment]  # named as the column, and so hides tuple.count
     low: int | None  # both are None for a model without probabilities
     high: int | None
     checked: int  # the images among them that a person has labelled

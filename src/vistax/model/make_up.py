@@ -14,7 +14,7 @@ from vistax.model.mix import fit_mix, memberships
 from vistax.model.probabilities import Probabilities
 
 # Of a category's images, this share may be taken for another with more certainty than is due. It
-# matters only where nothing else is in doubt, and adds no more than the second number to a variance.
+# matters only where nothing else is in doubt, and adds at most the second number to a variance.
 SLIPS, MOST_SLIPS = 0.04, 2.0
 GROUP_ERROR = 0.5  # the standard error of the number in a group of strangers, as a share of it
 
