@@ -68,5 +68,5 @@ class BatchSummary:
 
 def _is_too_many(odd: int, images: int, share: float, held_out: int) -> bool:
     """The expected `share` has an error of its own, as it was measured on `held_out` images."""
-    share += math.sqrt(share * (1 - share) / held_out) + 1 / held_out
+    share += math.sqrt(share * max(1 - share, 0) / held_out) + 1 / held_out
     return odd > EXCESS * share * images and at_least(odd, images, share) < SELDOM

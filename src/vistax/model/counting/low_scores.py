@@ -71,7 +71,7 @@ def among_low_scores(
         total, as_stranger = explained(rows)
         shares = as_stranger / total
         np.add.at(numbers, places[rows], shares)
-        chances[rows] = (weights[places[rows]] * shares).sum(axis=(1, 2))
+        chances[rows] = (weights[places[rows]] * shares).sum(axis=(1, 2)).clip(0, 1)
     expected = np.bincount(places, chances)
     variances = np.bincount(best, chances * (1 - chances), len(sizes))
     variances[taken] += (weights * (numbers - expected[:, None, None]) ** 2).sum(axis=(1, 2))

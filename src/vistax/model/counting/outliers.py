@@ -28,7 +28,7 @@ def among_outliers(
         if odd := int(is_odd.sum()):
             mean, own_variance = _strangers(odd, share * len(is_odd), len(is_odd))
             chances[is_odd], variance = (
-                np.maximum(chances[is_odd], mean / odd),
+                np.maximum(chances[is_odd], min(mean / odd, 1)),
                 variance + own_variance,
             )
     return chances, variance
