@@ -38,7 +38,7 @@ class MakeUp:
         standings = _standings(calibration, candidates)
         # (images,) the chance that each is of an unknown kind
         self.strangers, self._variance_of_outliers = among_outliers(
-            calibration.ranking, candidates, is_inside, standings
+            calibration.ranking, candidates, is_inside, standings, sizes.sum()
         )
         rows = np.flatnonzero(self.strangers < 0.5)
         others = Candidates(*(array[rows] for array in candidates))

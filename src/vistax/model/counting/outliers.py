@@ -14,9 +14,16 @@ ANY_STRANGERS = 0.1  # the chance that a batch has some among its outliers
 
 
 def among_outliers(
-    ranking: Ranking, found: Candidates, is_inside: np.ndarray, standings: np.ndarray
+    ranking: Ranking,
+    found: Candidates,
+    is_inside: np.ndarray,
+    standings: np.ndarray,
+    trained: float,
 ) -> tuple[np.ndarray, float]:
-    """(images,) the chance that each is a stranger, and the variance of their number."""
+    """(images,) the chance that each is a stranger, and the variance of their number.
+
+    The limits rest on so many `trained` images, and the next known one may lie beyond them all.
+    """
     sorts = [
         (~is_inside & (standings < LOW), LOW_SHARE * OUTSIDE),
         (~is_inside, OUTSIDE),
@@ -26,7 +33,7 @@ def among_outliers(
     for is_odd, share in sorts:  # each among the images that the narrower sorts have not explained
         is_odd = is_odd & (chances < 0.5)
         if odd := int(is_odd.sum()):
-            mean, own_variance = _strangers(odd, share * len(is_odd), len(is_odd))
+            mean, own_variance = _strangers(odd, (share + 1 / trained) * len(is_odd), len(is_odd))
             chances[is_odd], variance = (
                 np.maximum(chances[is_odd], min(mean / odd, 1)),
                 variance + own_variance,
