@@ -1,7 +1,7 @@
-"""Released DINOv2 models answer as they did: one with smaller pictures, one with a clutter gate.
+"""Released DINOv2 models answer as they did: with smaller pictures, a clutter gate, or a blend.
 
-The release of format 3 trained both in its workflow, on `tinted` pictures and on the tiny random
-network of test_dinov2.py, in float32. Neither is ever made again. The pictures whose answers are
+The release of each format trained them in its workflow, on `tinted` pictures and on the tiny random
+network of test_dinov2.py, in float32. None is ever made again. The pictures whose answers are
 kept lie clear of every threshold, so that another CPU's rounding changes no answer.
 """
 
@@ -76,3 +76,10 @@ def test_a_model_with_a_framing_of_a_later_release_asks_for_an_upgrade(tmp_path)
     write_model(saved._replace(stages=[stage]), tmp_path / "later.vistax")
     with pytest.raises(UserError, match=r"the framing 'squash'.*upgrade vistax"):
         read_model(tmp_path / "later.vistax")
+
+
+@pytest.mark.usefixtures("cached")
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_released_model_with_a_blend_in_its_own_views_answers_as_it_did(saved_again, tmp_path):
+    recorded = check_answers("format4_blend", saved_again, tmp_path)
+    assert {("pad112",), ("pad224", "pad224@90")} <= {tuple(row["views"]) for row in recorded}
