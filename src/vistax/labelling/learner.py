@@ -4,7 +4,6 @@ It is the blend's kernel member on fixed landmarks, which need no labels. A labe
 term to two sums, and fitting solves one system of landmarks squared, however many labels there are.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -139,7 +138,7 @@ class Learner:
         return coef - solve_triangular(self._root, steps, "T", lower=True, check_finite=False)
 
 
-def _likeliest_weights(scores: np.ndarray, sizes: np.ndarray, truth: Sequence[int]) -> np.ndarray:
+def _likeliest_weights(scores: np.ndarray, sizes: np.ndarray, truth: np.ndarray) -> np.ndarray:
     terms = np.stack([scores, np.broadcast_to(sizes, scores.shape)]).astype(np.float32)
     true = terms[:, np.arange(len(truth)), truth].sum(axis=1, dtype=float)
     prior = np.array([0.1, 10])

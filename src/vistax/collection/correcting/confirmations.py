@@ -75,7 +75,7 @@ class Confirmations:
 
     def labels(self) -> list[Decision]:
         """Each image's last `label` row, in the table's order."""
-        last = {}
+        last: dict[int, Decision] = {}
         for rows in self._by_place.values():
             last |= {id(each): each for each in _last_of_each_picture(rows)}
         return [each for each in self.decisions if id(each) in last]

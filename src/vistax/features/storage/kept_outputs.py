@@ -38,7 +38,7 @@ class KeptOutputs:
 
     def read(self, view: View, digests: Iterable[str]) -> dict[str, np.ndarray]:
         """The outputs for those of the pictures that have one."""
-        files, wanted, found = self._files_of(view), defaultdict(set), {}
+        files, wanted, found = self._files_of(view), defaultdict(set), dict[str, np.ndarray]()
         for digest in filter(files.__contains__, digests):
             wanted[files[digest]].add(digest)
         for file, own in wanted.items():

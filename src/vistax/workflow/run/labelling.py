@@ -36,7 +36,7 @@ def session_of(job: Job, saved: SavedModel, seen: Seen) -> tuple[Session, Seen]:
     training = loading.training_images(job)
     is_checked = [as_written(path) in checked for path in training.paths]
     kept = np.flatnonzero(~(training.is_confirmed & np.array(is_checked)))
-    labels = [training.rows[row]["category"] for row in kept]
+    labels = [training.rows[row]["category"] for row in kept.tolist()]
     vectors = ChosenRows(loading.vectors(job, training), kept)
     session, paths = Session(vectors, labels, saved.settings["match"]), list[str]()
     for some, vectors_of_some in _vectors(saved, source, seen.paths, job.threads):
