@@ -193,7 +193,7 @@ def test_beside_a_model_of_every_image_the_audit_is_one_more_job(tmp_path):
     model = planned_jobs(tmp_path, "results/model.vistax", **config)
     both = planned_jobs(tmp_path, "results/model.vistax", "results/audit/labels.tsv", **config)
     assert both - model == {"audit"}
-    assert planned(tmp_path, "results/audit/labels.tsv", **config)["held_out"] == 1
+    assert planned(tmp_path, "results/audit/labels.tsv", **config)["blend"] == 1
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
+from vistax.classify import offsets
 from vistax.classify.blend import recipe as recipes
 from vistax.classify.blend.kernel_cosine import OnAllImages, OnLandmarks
 from vistax.classify.blend.recipe import Recipe
@@ -20,6 +21,7 @@ from vistax.collection.dataset.labelled import Dataset
 from vistax.errors import UserError
 from vistax.estimators import TaxonomyClassifier
 from vistax.model.validated import fit_and_validate, untuned
+from vistax.settings.model import Settings
 
 SETTINGS = {"classifier": "blend", "seed": 0, "shrinkage": "auto", "dimensions": 1024}
 
@@ -185,3 +187,18 @@ def test_no_fold_helps_to_fit_its_own_offsets():
     first, second = (with_offsets(model, each, folds)[1].random for each in (held_out, relabelled))
     np.testing.assert_array_equal(first.scores[own], second.scores[own])
     assert (first.scores != second.scores).any()
+
+
+def test_held_out_candidates_are_the_best_after_their_offsets(monkeypatch):
+    """The last candidate's score stands for all the rest, in held-out and in new images alike."""
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(48), 6)
+    vectors = np.float32(rng.normal(size=(48, 20))[labels] + rng.normal(size=(len(labels), 20)))
+    images = Dataset.of([{"path": str(k), "category": f"{n:02}"} for k, n in enumerate(labels)])
+    settings = Settings().model_dump() | {"classifier": "blend", "match": [("linear", None)]}
+    monkeypatch.setattr(
+        offsets, "fit_offsets", lambda _, count: np.float32(np.arange(count) < 40) * 99
+    )
+    monkeypatch.setattr(offsets, "CLEAR_GAIN", -np.inf)
+    training = untuned(ForBlend, images, vectors, settings)
+    found = fit_and_validate(training, Folds.of(training)).held_out.random
+    assert found.categories.shape[1] == 32 and found.categories.max() < 40

@@ -47,7 +47,9 @@ class Scored(NamedTuple):
         return Scored(*(array[chosen] for array in self))
 
 
-def tune_blend(training: TrainingSet, folds: Folds) -> tuple[TrainingSet, Model, CrossValidation]:
+def tune_blend(
+    training: TrainingSet, folds: Folds, candidates: int = CANDIDATES
+) -> tuple[TrainingSet, Model, CrossValidation]:
     """The training set with its recipe tuned, the model of all its images, and their scores while
     they were held out. One solution of each kernel's regression serves all three."""
     blend, labels, rows = training.learner, training.images.labels, np.arange(len(training.images))
@@ -57,7 +59,7 @@ def tune_blend(training: TrainingSet, folds: Folds) -> tuple[TrainingSet, Model,
     found = [(kind, _scored(members, fold)) for kind, fold in tracked(every, len(every), "folds")]
     by_kind = [[each for own, each in found if own == kind] for kind in range(len(folds))]
     recipe = _weighed(blend.recipe, [Scored.join(each) for each in by_kind[:2] if each], labels)
-    held_out = CrossValidation(*(_held_out(recipe, each, labels) for each in by_kind))
+    held_out = CrossValidation(*(_held_out(recipe, each, labels, candidates) for each in by_kind))
 
     is_kept = recipe.weights[1:] > 0
     tuned = replace(training, scoring=recipe.with_kernels(is_kept).as_record())
@@ -86,12 +88,12 @@ def _scored(members: Members, fold: Fold) -> Scored:
     return Scored.join(parts)
 
 
-def _held_out(recipe: Recipe, folds: list[Scored], labels: np.ndarray) -> HeldOut:
+def _held_out(recipe: Recipe, folds: list[Scored], labels: np.ndarray, candidates: int) -> HeldOut:
     parts, by_size = [], recipe.size_weight * log_sizes(labels)
     for fold in folds:
         shrinking = np.exp(-recipe.tempering[2] * recipe.remoteness(fold.nearest))[:, None]
         scores = shrinking * (fold.scores @ recipe.weights) + by_size[fold.categories]
-        places, best = Candidates.of(scores.astype(np.float32), CANDIDATES)
+        places, best = Candidates.of(scores.astype(np.float32), candidates)
         parts.append((fold.rows, Candidates(np.take_along_axis(fold.categories, places, 1), best)))
     return HeldOut.join(labels, parts)
 
@@ -124,7 +126,7 @@ def _weighed(recipe: Recipe, kinds: list[Scored], labels: np.ndarray) -> Recipe:
         tempering=np.append(recipe.tempering[:2], tempering),
     )
     plain = replace(recipe, weights=np.eye(len(weights))[0], size_weight=np.array(0.0))
-    scored = (_held_out(each, drawn[:1], labels) for each in (plain, recipe))
+    scored = (_held_out(each, drawn[:1], labels, CANDIDATES) for each in (plain, recipe))
     return replace(recipe, accuracies=np.array([each.accuracy for each in scored]))
 
 

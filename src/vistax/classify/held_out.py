@@ -51,6 +51,10 @@ class HeldOut(NamedTuple):
     def only(self, chosen: np.ndarray) -> "HeldOut":
         return HeldOut(*(array[chosen] for array in self))
 
+    def first(self, count: int) -> "HeldOut":
+        """With only so many candidates for each image."""
+        return self._replace(categories=self.categories[:, :count], scores=self.scores[:, :count])
+
     def with_small_categories_of(self, whole: "HeldOut") -> "HeldOut":
         """A search is not validated on a category of two images, which would then not count."""
         is_small = np.bincount(whole.labels)[whole.labels] <= 2

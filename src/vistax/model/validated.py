@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from vistax.classify.folds import Folds
-from vistax.classify.held_out import CrossValidation, cross_validate
+from vistax.classify.held_out import CANDIDATES, CrossValidation, cross_validate
 from vistax.classify.model import Model
 from vistax.classify.training_set import OnLandmarks, TrainingSet
 from vistax.collection.dataset.labelled import Dataset
@@ -26,9 +26,13 @@ def untuned(
 
 def fit_and_validate(training: TrainingSet, folds: Folds) -> Validated:
     if isinstance(training, OnLandmarks):
-        from vistax.classify.blend_tuning import tune_blend
+        from vistax.classify.blend_tuning import SHORTLISTED, tune_blend
         from vistax.classify.offsets import with_offsets
 
-        tuned, flat, held_out = tune_blend(training, folds)
-        return Validated(tuned, *with_offsets(flat, held_out, folds))
+        tuned, flat, held_out = tune_blend(training, folds, SHORTLISTED)
+        flat, held_out = with_offsets(flat, held_out, folds)
+        # The candidates are cut only now, so that they are the best ones, as a new image's are.
+        return Validated(
+            tuned, flat, CrossValidation(*(each.first(CANDIDATES) for each in held_out))
+        )
     return Validated(training, training.fit(training.rng("flat")), cross_validate(training, folds))
