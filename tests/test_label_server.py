@@ -301,6 +301,7 @@ def test_a_port_that_is_taken(truth, capsys):
 
 @pytest.mark.slow
 def test_a_kill_loses_nothing_and_the_command_goes_on_where_it_was(truth):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background run ignores it
     with vistax_label("week1.npz") as server:
         verdicts = server.answer(server.wait_until_read().next_screen(size=10), truth)
         server.process.kill()
