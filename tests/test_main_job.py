@@ -109,6 +109,7 @@ def test_an_image_gets_the_same_vector_and_answers_in_another_run(finished, reru
     np.testing.assert_array_equal(answers[0][:, unchanged], answers[1][:, unchanged])
 
 
+@pytest.mark.slow
 def test_shuffled_labels_give_chance_accuracy(demo_images, tmp_path):
     files = sorted(demo_images.glob("*/*"))
     for number, place in enumerate(np.random.default_rng(0).permutation(len(files))):

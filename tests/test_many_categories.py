@@ -179,13 +179,13 @@ def test_a_model_of_many_categories_keeps_its_promises_on_new_images(tmp_path):
     model, [vectors] = fitted.predictor_, [np.vstack([*fitted._vectors(test)])]
     assert model.option.strategy == "inverted_file"
     assert len(model.saved.searches.indexes) <= 3
-    found = model.last_stage.classify(vectors, 32)
+    found = model.last_stage.find(vectors)
     right, by_flat = (
-        found.best == truth,
+        found.candidates.best == truth,
         Predictor(model.saved, 1).last_stage.classify(vectors).best == truth,
     )
     assert right.sum() >= 0.99 * by_flat.sum()
-    probabilities, _, nodes = model.judge(vectors, found)
+    probabilities, _, _, nodes = model.judge(found)
     assert probabilities.listed[:, 0].mean() == pytest.approx(right.mean(), abs=0.04)
     assert contains(fitted.tree_, nodes, truth).mean() >= 0.95
     assert (fitted.tree_.sizes[nodes] <= 30).mean() > 0.85

@@ -156,6 +156,7 @@ class Study:
             self.check()
 
 
+@pytest.mark.slow
 def test_a_short_random_history(tmp_path):
     """This seed edits the code, kills a job, and copies the folder."""
     Study(tmp_path, seed=18).play(rounds=1)

@@ -14,9 +14,7 @@ from vistax.classify.flat import Candidates
 from vistax.classify.held_out import HeldOut
 from vistax.classify.model import batches
 
-# The candidates that make a profile. The last of a held-out image's are not its true runners-up,
-# since they were listed before the categories got their offsets.
-DEPTH = 20
+DEPTH = 20  # the candidates that make a profile
 MOST_CATEGORIES = 1000  # beyond this, a model's held-out images are too few in each to be kept
 CENTRES, MOST_IMAGES = 128, 3000  # of the balls; of a batch's images, that are counted in them
 MOST_GROUPS = 16
