@@ -121,10 +121,20 @@ def test_rows_add_up_and_checked_images_count_as_labelled(model, sizes, checked)
     rows, truth = counted(model, found, checks), Counter(labels[is_checked].tolist())
     assert sum(row.count for row in rows.values()) == pytest.approx(len(labels))
     for name, row in rows.items():
-        assert truth[name] == row.checked <= row.low <= row.count <= row.high
-        assert row.high <= row.checked + (~is_checked).sum()
+        assert truth[name] == row.checked <= row.low <= row.count
+        if name in blobs.NAMES[6:] and not is_checked.all():  # the model lacks these
+            assert row.high is None
+        else:
+            assert row.count <= row.high <= row.checked + (~is_checked).sum()
     backwards = np.arange(len(labels))[::-1]
     assert counted(model, found.only(backwards), checks[::-1]) == rows
+
+
+def test_a_category_that_the_model_lacks_has_no_upper_end_until_all_are_checked(model):
+    found, _ = findings(model, [15], 6)
+    some = [Check("krill")] * 10 + [Check()] * 5
+    assert counted(model, found, some)["krill"][2:5] == (10, 10, None)
+    assert counted(model, found, [Check("krill")] * 15)["krill"][2:5] == (15, 15, 15)
 
 
 def test_rejections_and_later_merges(model):
@@ -162,6 +172,18 @@ def test_the_command(blob_model, tmp_path, capsys):
     for wrong, advice in ((tmp_path / "absent", "does not exist"), (tmp_path, ".npz")):
         status, _, err = run(capsys, "count", blob_model, wrong)
         assert status == 2 and advice in err
+
+
+def test_labels_beside_the_model_are_pointed_out(blob_model, tmp_path, capsys):
+    (model := tmp_path / "results/model.vistax").parent.mkdir()
+    model.write_bytes(blob_model.read_bytes())
+    week, table = blobs.save(tmp_path / "week.npz", [10], 1), tmp_path / "corrections.tsv"
+    table.write_text("not a table of corrections")
+    status, _, err = run(capsys, "count", model, week)
+    assert status == 0 and "--corrections" not in err
+    write_table(table, [as_decision("row0", "krill", True, "check", "week.npz", "").cells()])
+    assert f"--corrections {table}" in run(capsys, "count", model, week)[2]
+    assert "--corrections" not in run(capsys, "count", model, week, "--corrections", table)[2]
 
 
 def test_labels_belong_to_a_vector_and_not_to_its_name(blob_model, tmp_path):

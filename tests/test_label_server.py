@@ -299,6 +299,17 @@ def test_a_port_that_is_taken(truth, capsys):
     assert "give another" in capsys.readouterr().err
 
 
+def test_the_terminal_says_when_it_starts_from_nothing(truth, caplog):
+    def says_so():
+        with socket.create_server(("127.0.0.1", 0)) as taken:  # so that the command ends
+            cli.main(["label", "week1.npz", "--port", str(taken.getsockname()[1])])
+        return "no model and no labels yet" in caplog.text
+
+    assert not says_so()
+    TABLE.unlink()
+    assert says_so()
+
+
 @pytest.mark.slow
 def test_a_kill_loses_nothing_and_the_command_goes_on_where_it_was(truth):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background run ignores it

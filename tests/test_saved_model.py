@@ -14,7 +14,7 @@ from vistax.cli import workers
 from vistax.cli.main import main
 from vistax.errors import UserError
 from vistax.estimators import ImageFeatures, TaxonomyClassifier
-from vistax.evaluation.summary import closing_lines
+from vistax.evaluation.summary import closing_lines, why_untested
 from vistax.model.file import read_model
 from vistax.search.predictor import Predictor
 from vistax.tables import read_table
@@ -202,7 +202,7 @@ def test_a_model_of_own_vectors_searches_as_its_curve_says(tmp_path, predict):
     assert all(
         answers[r["path"]] == r["predicted"] for r in result(tmp_path, "model_predictions.tsv")
     )
-    assert "using flat" in predict(model, tmp_path / "v.npz", "--keep", 1)[2]
+    assert "using the whole model" in predict(model, tmp_path / "v.npz", "--keep", 1)[2]
 
 
 def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
@@ -233,4 +233,13 @@ def test_the_workflow_and_the_estimator_fit_one_model_to_every_row(tmp_path):
     assert len(predictions) == 63 and np.mean(recalls) < 1
     lines = " ".join(closing_lines(tmp_path / "results"))
     assert f"(normalise={ours['vocabulary_method']})" in lines
-    assert "7 categories from 64 images" in lines and "Could not be tested: g." in lines
+    assert "7 categories from 64 images" in lines
+    assert "Could not be tested, for lack of distinct images: g." in lines
+
+
+def test_the_summary_says_why_a_category_is_untested():
+    images = [{"category": "a", "role": ""}, {"category": "b", "role": "confirmed"}]
+    assert why_untested({"a", "b"}, images, {"measured_on": "test images"}) == [
+        "Could not be tested, for lack of test images: a.",
+        "Could not be tested, as images from vistax label are only learned from: b.",
+    ]

@@ -104,12 +104,21 @@ def test_the_advice_for_the_image_folder_works(tmp_path, monkeypatch, capsys):
     assert not list(Path().iterdir())
 
 
+def test_a_mistyped_directory_is_named(tmp_path, capsys):
+    assert cli.main(["train", "--directory", str(tmp_path / "wrok")]) == 2
+    assert "wrok' does not exist" in capsys.readouterr().err and not (tmp_path / "wrok").exists()
+
+
 def test_start_up_is_not_counted_in_a_loops_estimate(monkeypatch, caplog):
     clock = iter(range(60, 1000))  # a minute for the first item, and then a second for each
     monkeypatch.setattr(progress, "time", argparse.Namespace(monotonic=lambda: next(clock)))
     caplog.set_level(logging.INFO, "vistax")
     assert list(progress.tracked(range(100), 100, "images")) == list(range(100))
     assert caplog.messages[0] == "12 of 100 images, about 88 s left"
+    caplog.clear()
+    in_parts = (k for size in (64, 7) for k in progress.tracked(range(size), size, "images"))
+    assert len(list(progress.tracked(in_parts, 71, "images"))) == 71
+    assert caplog.messages and all(" of 71 images" in line for line in caplog.messages)
 
 
 def test_the_estimate_follows_work_and_learns_from_a_running_job():

@@ -19,6 +19,7 @@ SECONDS_BETWEEN_EVENTS = 0.5
 EVENTS = "VISTAX_EVENTS"  # the variable that names the file which a progress display reads
 
 _outermost = threading.Lock()  # held by the one loop that speaks for this process
+_counted = set[str]()  # what the running loops count, such as "images"
 
 
 def announce(event: str, **details: object) -> None:
@@ -43,15 +44,17 @@ def tracked(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
     """Yield the items, and log how far they are whenever that takes a while.
 
     The rate is counted from the first item, which also waits for imports, compilers and models.
+    A loop inside another over the same things has only a part of them, and logs nothing.
     """
-    is_outermost = _outermost.acquire(blocking=False)
+    is_outermost, is_whole = _outermost.acquire(blocking=False), what not in _counted
+    _counted.add(what)
     try:
         for done, item in enumerate(items, 1):
             yield item
             now = time.monotonic()
             if done == 1:
                 first = last_line = last_event = now
-            if now - last_line > SECONDS_BETWEEN_LINES and done < total:
+            if is_whole and now - last_line > SECONDS_BETWEEN_LINES and done < total:
                 left = (now - first) * (total - done) / (done - 1)
                 log.info("%d of %d %s, about %.0f s left", done, total, what, left)
                 last_line = now
@@ -59,6 +62,8 @@ def tracked(items: Iterable[Item], total: int, what: str) -> Iterator[Item]:
                 announce("advanced", seconds_left=(now - first) * (total - done) / (done - 1))
                 last_event = now
     finally:
+        if is_whole:
+            _counted.discard(what)
         if is_outermost:
             _outermost.release()
 

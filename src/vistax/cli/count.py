@@ -9,6 +9,8 @@ unfamiliar has the images that seem to be of a kind that the model lacks.
 
 import argparse
 import logging
+import shlex
+from pathlib import Path
 
 from vistax.cli.output import print_rows
 from vistax.cli.predict import add_speed_arguments, require_positive
@@ -43,4 +45,18 @@ def run(args: argparse.Namespace) -> int:
         *(f"{n:,} {what}{'s' * (n != 1)}" for n, what in ((images, "image"), (samples, "sample"))),
         rows[0]["model"],
     )
+    if not args.corrections:
+        _warn_of_unused_labels(Path(args.model))
     return 0
+
+
+def _warn_of_unused_labels(model: Path) -> None:
+    from vistax.collection.correcting.decisions import has_labels
+    from vistax.workflow.handover import CORRECTIONS, MODEL
+
+    folder = model.resolve().parent
+    if folder.name == MODEL.parent.name and has_labels(table := folder.parent / CORRECTIONS):
+        log.warning(
+            "to count checked images as you labelled them, add --corrections %s",
+            shlex.quote(str(table)),
+        )

@@ -29,7 +29,8 @@ def run(args: argparse.Namespace) -> int:
     print(f"Wrote {graph} ({graph.stat().st_size / 1e6:,.1f} MB), and its names in {beside}.")
     print("It holds the model's last stage alone, which `vistax predict --keep 1` uses.")
     print(f"  takes {facts['input']}", *(f"  gives {each}" for each in facts["outputs"]), sep="\n")
-    print(f"Answer unknown where familiarity is below {facts['unknown_below']}.")
+    limit = max(0, round(facts["unknown_below"], 5))  # without its allowance for rounding errors
+    print(f"Answer unknown where familiarity is below {limit:g}.")
     if scale := facts.get("pixel_scale"):
         black, white = scale
         print(f"Scale pictures of more than 8 bits so that {black:g} is 0, and {white:g} is 255.")

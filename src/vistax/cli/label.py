@@ -9,12 +9,15 @@ From another machine, connect with `ssh -L 8765:127.0.0.1:8765 HOST`, and add --
 """
 
 import argparse
+import logging
 import os
 import shlex
 import sys
 from pathlib import Path
 
 from vistax.errors import UserError
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
 def _serve(changed: dict[str, str], args: argparse.Namespace, threads: int) -> int:
     import socket
 
+    from vistax.collection.correcting.decisions import has_labels
     from vistax.server.app import make_app
     from vistax.server.desk import Desk
     from vistax.server.guards import Guard
@@ -63,7 +67,7 @@ def _serve(changed: dict[str, str], args: argparse.Namespace, threads: int) -> i
     from vistax.server.listening import Listener
     from vistax.server.review import PAGE as REVIEW
     from vistax.server.table import SharedTable
-    from vistax.workflow.handover import CORRECTIONS
+    from vistax.workflow.handover import CORRECTIONS, MODEL
     from vistax.workflow.plan.remembered import remember, settings_of
     from vistax.workflow.plan.run_settings import TRAIN_FEATURES
     from vistax.workflow.run.applied_tables import latest_save
@@ -83,6 +87,12 @@ def _serve(changed: dict[str, str], args: argparse.Namespace, threads: int) -> i
                 f"{Path(SETTINGS_FILE).absolute()} to see the review alone."
             )
         desk = Desk(table, Images(settings, source, features, threads))
+        if not (MODEL.exists() or has_labels(table.path)):
+            log.warning(
+                "%r has no model and no labels yet, so this starts from nothing. To use a model "
+                "that you have trained, press Ctrl-C and name its folder with --directory.",
+                str(Path.cwd()),
+            )
     command = f"vistax train --directory {shlex.quote(str(Path.cwd()))}"
     listener = Listener(make_app(table, desk, guard, command), args.port)
     if changed:

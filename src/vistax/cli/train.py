@@ -127,6 +127,11 @@ def _usual_images(directory: Path, args: argparse.Namespace) -> Path:
     known = _in_force(directory)
     if any(entry.startswith(("images=", "download=")) for entry in args.config):
         raise UserError("Give the images before --config, as in `vistax train IMAGES`.")
+    if not directory.exists():
+        raise UserError(
+            f"{str(directory)!r} does not exist: check --directory. To start there, name the "
+            "labelled images, as in `vistax train IMAGES`."
+        )
     if place := known.get("images") or known.get("vectors"):
         return directory / Path(str(place)).expanduser()
     if known.get("download") or not (table := directory / _table_in(directory)).is_file():

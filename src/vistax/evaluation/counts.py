@@ -29,7 +29,7 @@ class Count(NamedTuple):
     category: str
     count: float  # type: ignore[assignment]  # named as the column, and so hides tuple.count
     low: int | None  # both are None for a model without probabilities
-    high: int | None
+    high: int | None  # None too where the model lacks the category and some images are unchecked
     checked: int  # the images among them that a person has labelled
     kind: str  # "category", "group", "unfamiliar" or "clutter"
     members: list[str]  # its categories
@@ -112,7 +112,10 @@ def count_findings(
     def of_categories(name: str, kind: str, members: list[str]) -> Count:
         own = [number for member in members for number in numbers.get(member, ())]
         variance = make_up.variance(np.array(own, int)) if make_up else None
-        return row(name, kind, members, sum(means[number] for number in own), variance)
+        counted = row(name, kind, members, sum(means[number] for number in own), variance)
+        if not own and is_open.any():  # the model cannot say how many more are among the unchecked
+            return counted._replace(low=counted.checked, high=None)
+        return counted
 
     every = [*numbers, *sorted({*checked, *more_names} - {*numbers, ""})]
     counts = [of_categories(name, "category", [name]) for name in every]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vistax.collection.duplicates.grouping import copies_under_two_labels
+from vistax.collection.entry import CONFIRMED
 from vistax.collection.inventory import skipped_summary
 from vistax.evaluation.scorecard import Row, Scorecard
 from vistax.model.calibration import DEFAULT_CONFIDENCE
@@ -59,9 +60,24 @@ def closing_lines(results: Path) -> list[str]:
     scores = Scorecard(table("model_predictions"))
     if weakest := [f"{name} ({scores.tally(name)} right)" for name in scores.weakest()[:NAMED]]:
         lines.append(f"Weakest categories: {', '.join(weakest)}.")
-    if untested := sorted(names - set(scores.tested)):
-        lines.append(f"Could not be tested: {listing(untested)}.")
-    return lines
+    return lines + why_untested(names - set(scores.tested), images, measured)
+
+
+def why_untested(names: set[str], images: Sequence[Row], measured: Row) -> list[str]:
+    """A line for each reason. The images are the rows of images.tsv."""
+    confirmed = {row["category"] for row in images if row.get("role") == CONFIRMED}
+    if measured["measured_on"] == CONFIRMED_IMAGES:
+        confirmed = set()
+    lack = "test" if measured["measured_on"] == TEST_IMAGES else "distinct"
+    reasons = {
+        f"for lack of {lack} images": names - confirmed,
+        "as images from vistax label are only learned from": names & confirmed,
+    }
+    return [
+        f"Could not be tested, {why}: {listing(sorted(own))}."
+        for why, own in reasons.items()
+        if own
+    ]
 
 
 def listing(names: Sequence[str], limit: int = NAMED) -> str:

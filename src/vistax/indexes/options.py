@@ -31,7 +31,7 @@ class Option(NamedTuple):
 
     def __str__(self) -> str:
         if self.strategy == "flat":
-            return f"flat: all {self.classifiers:,.0f} classifiers"
+            return "the whole model for every image, with no shortcuts"
         how = f"the search `{self.strategy}`, with {self.classifiers:,.0f} classifiers an image"
         if self.arrivals:
             how = f"quick looks first, and the full one for {self.arrivals[-1]:.0%} of the images"

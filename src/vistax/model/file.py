@@ -96,7 +96,8 @@ def read_model(path: str | Path) -> SavedModel:
         file = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise UserError(
-            f"Cannot read the model {str(path)!r} ({error.strerror}): give a model.vistax first."
+            f"Cannot read the model {str(path)!r} ({error.strerror}): check the path. "
+            "`vistax train` writes it as results/model.vistax in its directory."
         ) from None
     try:
         with file, zipfile.ZipFile(file) as archive:

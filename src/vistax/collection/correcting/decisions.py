@@ -95,6 +95,14 @@ def read_decisions(path: str | Path) -> list[Decision]:
     return list(DecisionTable.read(path).decisions)
 
 
+def has_labels(path: Path) -> bool:
+    """Whether a table is there, can be read, and labels any new image."""
+    try:
+        return path.is_file() and any(each.action == "label" for each in read_decisions(path))
+    except (UserError, OSError):
+        return False
+
+
 def _decisions(
     header: list[str], body: list[tuple[int, list[str]]], path: str | Path
 ) -> list[Decision]:

@@ -40,7 +40,8 @@ function kindsView(screens, open) {
 
 // `on` has `check(category)`, `revisit(category)` and `rename()`.
 function countsView(rows, sample, isComplete, on) {
-  const hasRanges = rows.some((row) => row.low !== null);
+  const hasRanges = rows.some((row) => row.high !== null);
+  const isOpenEnded = ({ low, high }) => low !== null && high === null; // the saved model lacks it
   const largest = Math.max(1, ...rows.map((row) => row.count));
   const cell = (...children) => element("td", {}, ...children);
   const link = (label, title, onclick) => element("button", { title, onclick }, label);
@@ -48,13 +49,13 @@ function countsView(rows, sample, isComplete, on) {
     const bar = element("div", { className: "share" }, element("i"), element("i"));
     bar.firstChild.style.width = `${(100 * count) / largest}%`;
     bar.lastChild.style.width = `${(100 * checked) / largest}%`;
-    const name = named(category);
+    const [name, atLeast] = [named(category), isOpenEnded({ low, high })];
     return element(
       "tr",
       {},
       element("th", { scope: "row" }, kind === "category" ? link(name, "Check these next", () => on.check(category)) : name),
-      cell(number(count)),
-      cell(low === high ? "" : `${number(low)} to ${number(high)}`),
+      cell(atLeast ? `at least ${number(count)}` : number(count)),
+      cell(atLeast ? "not known yet" : low === high ? "" : `${number(low)} to ${number(high)}`),
       cell(checked > 0 && link(number(checked), "See them again", () => on.revisit(category))),
       cell(bar),
     );
@@ -75,6 +76,8 @@ function countsView(rows, sample, isComplete, on) {
       "note",
       !isComplete && "These are only the images that have been read so far. ",
       "A checked image counts as you labelled it. The others are estimated. Choose a category to check it next.",
+      rows.some(isOpenEnded) &&
+        " “At least” marks a category that the saved model lacks: until you train again, only its checked images count.",
     ),
     element(
       "table",

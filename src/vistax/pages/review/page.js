@@ -110,7 +110,8 @@ function drawControls() {
   byId("save").hidden = !store.save;
   byId("save").classList.toggle("due", unsaved > 0);
   byId("save-label").textContent = unsaved ? `Save ${unsaved.toLocaleString("en")}` : "Save";
-  byId("pending").textContent = pending.length ? `${pending.length.toLocaleString("en")} pending` : "";
+  const state = unsaved ? "pending" : "awaiting a run";
+  byId("pending").textContent = pending.length ? `${pending.length.toLocaleString("en")} ${state}` : "";
   byId("warning").textContent = store.warning;
 }
 

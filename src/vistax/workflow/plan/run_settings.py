@@ -224,7 +224,10 @@ class RunSettings:
         self._say_changes()
 
     def _say_changes(self) -> None:
-        changes = [f"{k} from {_text(a)} to {_text(b)}" for k, (a, b) in self._changes().items()]
+        changes = [
+            key + f" from {_text(then)}" * (then is not None) + f" to {_text(now)}"
+            for key, (then, now) in self._changes().items()
+        ]
         if changes:
             say(f"Since the last training, this run changes {', '.join(changes)}.")
 
