@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from test_labelling_session import clouds
 from test_train import vistax
 from workflows import result, snakemake
 
+from vistax.cli.train import way_from
 from vistax.collection.correcting.confirmations import Confirmations, as_decision
 from vistax.collection.correcting.decisions import Decision, DecisionTable
 from vistax.collection.dataset.labelled import Dataset
@@ -106,6 +108,67 @@ def test_a_file_of_vectors_that_was_saved_over_gives_no_labels(tmp_path, monkeyp
         source_in(tmp_path, monkeypatch, **config)
 
 
+def test_moved_pictures_are_found_by_their_place_and_their_digest(tmp_path, monkeypatch):
+    names = ["now/s/0.png", "now/s/1.png", "now/s/2.png", "week0/0.png"]
+    pictures(tmp_path, ["own/a/1.png", "own/b/1.png", *(f"data/{name}" for name in names)])
+    digests = [content_digest(tmp_path / "data" / name) for name in names]
+    save_table(
+        tmp_path,
+        label("/gone/week1/s/0.png", "c", "/gone/week1", digests[0]),
+        label("/gone/week1/s/1.png", "overruled", "/gone/week1", digests[1]),
+        label("/gone/week1/s/2.png", "other picture", "/gone/week1", digests[0]),
+        label("/gone/week0/0.png", "d", "/gone/week0", digests[3]),
+        label("data/now/s/1.png", "c", "data/now", digests[1]),
+    )
+    source = source_in(tmp_path, monkeypatch, images="own", new_images="data/now")
+    assert (source.names, source.category_sizes) == (["a", "b", "c", "d"], [1, 1, 2, 1])
+    assert source.reading[-1].startswith("Not learning from 1 of")
+
+
+def test_a_moved_file_of_vectors_is_found(tmp_path, monkeypatch):
+    vectors, names = clouds(dict.fromkeys("ab", 5), 1)
+    np.save(tmp_path / "now.npy", vectors)
+    rows = enumerate(zip(names, vector_digests(vectors), strict=True))
+    save_table(tmp_path, *(label(f"row{k}", to, "/gone/new.npy", own) for k, (to, own) in rows))
+    config = {"vectors": "corrections.tsv", "features": "precomputed", "new_images": "now.npy"}
+    assert source_in(tmp_path, monkeypatch, **config).category_sizes == [5, 5]
+    np.save(tmp_path / "now.npy", vectors + 1)
+    with pytest.raises(UserError, match=r"'/gone/new\.npy' has gone"):
+        source_in(tmp_path, monkeypatch, **config)
+
+
+def test_new_images_keep_a_relative_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("deep/work").mkdir(parents=True)
+    Path("link").symlink_to("deep/work")
+    ways = [str(way_from(Path(folder), Path("week1"))) for folder in (".", "work", "link")]
+    assert ways == ["week1", "../week1", "../../week1"]
+    assert way_from(Path("work"), tmp_path / "week1") == tmp_path / "week1"
+
+
+def test_the_new_images_or_a_collection_that_has_gone_stop_the_run_with_the_fix(tmp_path):
+    pictures(tmp_path, ["week1/s1/0.png", "week1/s2/0.png"])
+    (work := tmp_path / "work").mkdir()
+    (work / "vistax-settings.yaml").write_text("images: /gone\nnew_images: ../week1\n")
+    done = vistax("train", str(tmp_path / "week1"), "-d", str(work))
+    assert done.returncode == 2 and "--forget new_images" in done.stderr
+    done = vistax("train", "-d", str(work))
+    assert done.returncode == 2 and "remembers" in done.stderr and "NEW_PLACE" in done.stderr
+    assert not (work / "logs").exists()
+
+
+@pytest.mark.slow
+def test_confirmed_images_are_read_again_for_another_collection(tmp_path, small_images):
+    for name in ("one", "two"):
+        shutil.copytree(small_images, tmp_path / name)
+    shutil.copy(next(small_images.glob("*/*")), tmp_path / "new.png")
+    save_table(tmp_path, label("new.png", "new", "."))
+    for name in ("one", "two"):
+        snakemake(tmp_path, "results/images.tsv", images=name, features="spm", ntrain="all")
+    assert (tmp_path / "outdated/1/screened/shard1.tsv").exists()
+    assert [row["path"] for row in result(tmp_path, "screened/shard1.tsv")] == ["new.png"]
+
+
 def test_rows_of_several_files_come_in_the_order_that_is_asked_for(tmp_path):
     files = [str(tmp_path / f"{k}.npy") for k in range(3)]
     for k, file in enumerate(files):
@@ -166,6 +229,7 @@ def test_confirmed_pictures_alone_train_and_do_not_go_through_the_network_again(
     done = vistax("train", "-d", str(tmp_path), "-j", "1", "--features", tiny)
     assert done.returncode == 0, done.stderr
     assert "'week9' has gone" in done.stderr and "no fair sample" in done.stdout
+    assert "'week9' has gone" in done.stdout
     (vectors,) = (tmp_path / "results/runs").glob("*/splitnone/*/vectors/train.npy")
     trained = [row["path"] for row in result(tmp_path, "splits/splitnone/trainall.tsv")]
     assert sorted(trained) == sorted(map(str, paths))

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from vistax.cli.caches import move_unwritable_caches
-    from vistax.cli.train import check_places, seen_from
+    from vistax.cli.train import check_places, way_from
     from vistax.machine import cores
     from vistax.workflow.handover import MODEL
 
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError(f"{directory / MODEL} has its own features: drop --features.")
     if args.images:
         check_places(images := Path(args.images).expanduser(), directory)
-        changed["new_images"] = str(seen_from(directory, images))
+        changed["new_images"] = str(way_from(directory, images))
     elif not directory.is_dir():
         raise UserError(f"{str(directory)!r} does not exist: check --directory.")
     directory.mkdir(parents=True, exist_ok=True)

@@ -5,6 +5,7 @@ keep anyone from their model.
 """
 
 import logging
+import os
 import shlex
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -34,7 +35,8 @@ def new_kinds_in_words(directory: Path, new: str) -> str:
         return ""
     kinds = "a new kind" if len(nearest) == 1 else f"up to {len(nearest)} new kinds"
     known = listed(list(dict.fromkeys(nearest.values())), 3)
+    place = os.path.normpath(directory / Path(new).expanduser())
     return (
-        f"{new} seems to hold {kinds}, nearest to {known}. "
+        f"{place} seems to hold {kinds}, nearest to {known}. "
         f"See {directory / KINDS}, or name them: vistax label -d {shlex.quote(str(directory))}"
     )

@@ -20,7 +20,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vistax.errors import UserError
-from vistax.workflow.handover import COMMAND, CONFIG, CORRECTIONS, MODEL, Front
+from vistax.workflow.handover import COMMAND, CONFIG, CORRECTIONS, MODEL, NOT_LEARNING, Front
 from vistax.workflow.run.settings_file import SETTINGS_FILE, read_settings_file
 
 log = logging.getLogger(__name__)
@@ -58,6 +58,7 @@ def run(args: argparse.Namespace) -> int:
     directory = Path(args.directory).expanduser()
     images = Path(args.images).expanduser() if args.images else _usual_images(directory, args)
     check_places(images, directory)
+    _refuse_new_images(images, directory, args)
     _restore_labels(directory / Path(_table_in(directory)).expanduser())
     settings, count = settings_for(images, directory, args), args.cores or cores()
     os.environ[COMMAND] = command_again(images, directory)
@@ -75,7 +76,9 @@ def run(args: argparse.Namespace) -> int:
         if status := make(TARGETS):
             return status
         in_force = _in_force(directory)
-        print(*_closing(directory, in_force.get("features") == "precomputed"), sep="\n", flush=True)
+        lacking = sorted(line for line in said if line.startswith(NOT_LEARNING))
+        closing = _closing(directory, in_force.get("features") == "precomputed")
+        print(*lacking, *closing, sep="\n", flush=True)
         if new_images := in_force.get("new_images"):
             look_for_new_kinds(directory, str(new_images), make)
     return 0
@@ -91,6 +94,25 @@ def check_places(images: Path, directory: Path) -> None:
         raise UserError(
             f"Results would be written inside the image folder {str(source)!r}: add "
             f"--directory {shlex.quote(str(parent / f'{source.name}-vistax'))}"
+        )
+
+
+def _refuse_new_images(images: Path, directory: Path, args: argparse.Namespace) -> None:
+    """Their folders are samples, which a model would take for categories."""
+    known = _in_force(directory)
+
+    def is_named(key: str) -> bool:
+        place = known.get(key)
+        return bool(place) and (directory / Path(str(place)).expanduser()).resolve() == given
+
+    given = images.resolve()
+    is_dropped = "new_images" in (*args.forget, *(entry.split("=")[0] for entry in args.config))
+    if is_named("new_images") and not (is_dropped or is_named("images") or is_named("vectors")):
+        raise UserError(
+            f"{str(images)!r} holds this directory's new images, not its labelled collection. To "
+            f"learn from those that you have confirmed: vistax train --directory "
+            f"{shlex.quote(str(directory))}\nIf it really is a labelled collection now, add "
+            "--forget new_images."
         )
 
 
@@ -122,6 +144,16 @@ def seen_from(directory: Path, images: Path) -> Path:
     return images if directory.resolve() == Path.cwd() else images.absolute()
 
 
+def way_from(directory: Path, images: Path) -> Path:
+    """For new images, whose paths go into the table of corrections. A relative path stays relative
+    even where it must lead out of the directory, so that the two can be moved together."""
+    start, place = directory.resolve(), seen_from(directory, images)
+    if images.is_absolute() or not place.is_absolute() or start.parts[:2] != place.parts[:2]:
+        return place
+    way = Path(os.path.relpath(place, start))
+    return way if (start / way).resolve() == place.resolve() else place  # a link may mislead
+
+
 def _usual_images(directory: Path, args: argparse.Namespace) -> Path:
     """The directory's collection. One that has none learns from its confirmed images alone."""
     known = _in_force(directory)
@@ -133,7 +165,12 @@ def _usual_images(directory: Path, args: argparse.Namespace) -> Path:
             "labelled images, as in `vistax train IMAGES`."
         )
     if place := known.get("images") or known.get("vectors"):
-        return directory / Path(str(place)).expanduser()
+        if not (images := directory / Path(str(place)).expanduser()).exists():
+            raise UserError(
+                f"This directory remembers its collection as {str(images)!r}, which has gone. Give "
+                f"its new place: vistax train NEW_PLACE --directory {shlex.quote(str(directory))}"
+            )
+        return images
     if known.get("download") or not (table := directory / _table_in(directory)).is_file():
         raise UserError("Name the labelled images, as in `vistax train IMAGES`.")
     return table

@@ -18,8 +18,7 @@ from vistax.errors import UserError
 from vistax.evaluation.seen import Seen, see_pictures, see_vectors
 from vistax.features.kept_batch import digest_if_readable
 from vistax.features.new_images import holds_vectors, require_suited
-from vistax.features.own_vectors.confirmed_rows import vector_digests
-from vistax.features.own_vectors.vector_file import open_vectors, row_names
+from vistax.features.own_vectors.confirmed_rows import digests_by_name, vector_digests
 from vistax.features.own_vectors.vector_labels import entries, open_labelled
 from vistax.progress import mapped
 from vistax.search.predictor import Answer, Predictor
@@ -126,7 +125,7 @@ def _confirmed(table: str, threads: int) -> list[Image]:
             places = [Entry(os.path.join(folder, row.path), row.to) for row in labelled]  # noqa: PTH118
             found = _pictures(places, threads)
         else:
-            digests = _digests_by_name(file) if Path(file).is_file() else {}
+            digests = digests_by_name(file) if Path(file).is_file() else {}
             found = [Image(Entry(r.path, r.to), digests.get(r.path, ""), file) for r in labelled]
         for row, image in zip(labelled, found, strict=True):
             if image.digest and row.digest in ("", DIGEST_PREFIX + image.digest):
@@ -134,9 +133,3 @@ def _confirmed(table: str, threads: int) -> list[Image]:
     if lost := len(rows) - len(images):
         log.warning("%d of the images that %s labels have gone or changed.", lost, table)
     return images
-
-
-def _digests_by_name(path: str) -> dict[str, str]:
-    file = open_vectors(path)
-    digests = vector_digests(file.vectors())
-    return dict(zip(row_names(file, len(digests)), digests, strict=True))

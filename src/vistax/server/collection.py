@@ -1,7 +1,6 @@
 """The labelled images that the saved model learned from, with the vectors that its run stored."""
 
 import logging
-import os
 from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vistax.arrays import ChosenRows, RowFiles, Rows, read_archive
-from vistax.collection.correcting.confirmations import is_vector_file
-from vistax.collection.correcting.corrections import as_written
 from vistax.collection.entry import CONFIRMED
 from vistax.encoders.names import CHOSEN
-from vistax.features.own_vectors.confirmed_rows import confirmed_path
+from vistax.features.own_vectors.confirmed_rows import place_of
 from vistax.features.storage.vector_shards import ShardedVectors
 from vistax.labelling.space import LINEAR
 from vistax.match.methods import Parts
@@ -29,13 +26,6 @@ class Collection(NamedTuple):
     labels: Sequence[str] = ()
     paths: Sequence[str] = ()
     parts: Parts = LINEAR
-
-
-def place_of(path: str, source: str = "") -> str:
-    """One spelling for an image, whether a table or a training run names it."""
-    return as_written(
-        os.path.abspath(confirmed_path(source, path) if is_vector_file(source) else path)
-    )
 
 
 def collection_of(saved: SavedModel, new: Container[str]) -> Collection:

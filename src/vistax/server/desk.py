@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from vistax.collection.correcting.confirmations import SOURCE, as_decision
 from vistax.collection.correcting.decisions import RENAMING_ACTIONS, Decision
 from vistax.errors import UserError
-from vistax.server.collection import Collection, place_of
+from vistax.features.own_vectors.confirmed_rows import place_of
+from vistax.server.collection import Collection
 from vistax.server.images import Images
 from vistax.server.journal import Change
 from vistax.server.questions import GivenVerdict
 from vistax.server.table import SharedTable
 from vistax.server.work import PROPOSED, Work
+from vistax.workflow.plan.moved_images import at_present_places
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +100,8 @@ class Desk:
     def _note_unlearned(self) -> None:
         """Labels of other weeks reach the page only through the model."""
         rows = (each for each in self.table.decisions if each.action == "label" and each.to)
-        if places := {place_of(each.path, each.notes.get(SOURCE, "")) for each in rows}:
+        found = at_present_places(rows, self.images.source)
+        if places := {place_of(each.path, each.notes.get(SOURCE, "")) for each in found}:
             places -= self.images.places | set(map(place_of, self.work.collection.paths))
         if places:
             self.notices.append(

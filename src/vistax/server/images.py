@@ -21,7 +21,7 @@ from vistax.features.methods import learners_from_labels
 from vistax.features.new_images import holds_vectors, list_new, require_suited
 from vistax.features.new_vectors import OUTPUTS, NewVectors, new_vectors
 from vistax.features.options import OPTIONS
-from vistax.features.own_vectors.confirmed_rows import vector_digests
+from vistax.features.own_vectors.confirmed_rows import place_of, vector_digests
 from vistax.features.own_vectors.scaling import scaled
 from vistax.features.own_vectors.vector_file import check_values, open_vectors, row_names
 from vistax.features.viewing import WITHOUT_COLLECTION
@@ -29,7 +29,7 @@ from vistax.labelling.space import LINEAR
 from vistax.model.file import model_id, read_model
 from vistax.search.predictor import Predictor
 from vistax.search.stages import Findings
-from vistax.server.collection import Collection, collection_of, place_of
+from vistax.server.collection import Collection, collection_of
 from vistax.settings.model import Settings
 from vistax.workflow.handover import MODEL
 

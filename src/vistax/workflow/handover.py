@@ -14,6 +14,8 @@ CORRECTIONS = "corrections.tsv"  # beside results/, where every run looks for it
 # The environment variable that holds the command, for the page to quote. It is no setting, since
 # another spelling of the same command must not rerun anything.
 COMMAND = "VISTAX_COMMAND"
+# How the workflow begins a line about confirmed images that it lacks. The summary repeats those.
+NOT_LEARNING = "Not learning from"
 
 
 class Front(NamedTuple):

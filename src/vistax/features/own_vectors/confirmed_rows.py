@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from vistax.collection.correcting.confirmations import is_vector_file
+from vistax.collection.correcting.corrections import as_written
 from vistax.features.options import VectorSource
-from vistax.features.own_vectors.vector_file import open_vectors
+from vistax.features.own_vectors.vector_file import open_vectors, row_names
 
 Places = dict[str, tuple[str, int]]  # each row's file and number, by its path in the collection
 
@@ -16,6 +19,12 @@ Places = dict[str, tuple[str, int]]  # each row's file and number, by its path i
 def vector_digests(vectors: Iterable[np.ndarray]) -> list[str]:
     """Of rows as their file has them. A digest tells a row from a later one with its name."""
     return [hashlib.sha256(each.astype("<f4").tobytes()).hexdigest()[:32] for each in vectors]
+
+
+def digests_by_name(path: str) -> dict[str, str]:
+    file = open_vectors(path)
+    digests = vector_digests(file.vectors())
+    return dict(zip(row_names(file, len(digests)), digests, strict=True))
 
 
 def confirmed_path(file: str, name: str) -> str:
@@ -34,3 +43,10 @@ def read_rows(places: Sequence[tuple[str, int]]) -> np.ndarray:
     if len(blocks) == 1:
         return blocks[0]
     return np.vstack(blocks)[np.argsort(np.argsort(files, kind="stable"))]
+
+
+def place_of(path: str, source: str = "") -> str:
+    """One spelling for an image, whether a table or a training run names it."""
+    return as_written(
+        os.path.abspath(confirmed_path(source, path) if is_vector_file(source) else path)
+    )

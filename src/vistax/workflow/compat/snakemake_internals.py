@@ -111,6 +111,9 @@ def rerun_by_provenance(settings: RunSettings | None = None) -> None:
                 "settings and code. Such files are made again.",
                 file=sys.stderr,
             )
+        leaving = safeguards.results_of_other_collections(list(tasks.values()))
+        missed += [j for j in tasks if not dag.needrun(j) and leaving & set(map(Path, j.output))]
+        if missed:
             dag.forcefiles.update(path for job in missed for path in job.output)
             await choose_jobs(dag, False)
         due = [(tasks[job], str(job.log[0])) for job in tasks if dag.needrun(job)]

@@ -21,11 +21,12 @@ from vistax.features.own_vectors.confirmed_rows import Places, confirmed_path, v
 from vistax.features.own_vectors.vector_file import check_values, open_vectors, row_names
 from vistax.seeds import stable_hash
 from vistax.tables.spelling import listed
+from vistax.workflow.handover import NOT_LEARNING
 from vistax.workflow.plan.file_changes import contents_of
 from vistax.workflow.plan.notes import saved
 
 NAMED = 10  # places that have lost confirmed images
-GONE = "{!r} has gone. Put it back, or correct those rows' paths."
+GONE = "{!r} has gone. Put it back, or open its new place with `vistax label` and train again."
 MISSING = "they are no longer in {!r}. Put them back, or correct those rows' paths."
 CHANGED = "{!r} now has others under their names. Put them back, and give each batch its own place."
 OTHER_KIND = "those of {!r} are not of the collection's kind, which is {}."
@@ -116,7 +117,7 @@ class Confirmed(NamedTuple):
         if others := self.lost.total() - sum(count for _, count in causes):
             causes.append(("they have gone or changed in other places.", others))
         lines = [
-            f"Not learning from {count:,} of the images confirmed in {table}: {cause}"
+            f"{NOT_LEARNING} {count:,} of the images confirmed in {table}: {cause}"
             for cause, count in causes
         ]
         if self.found:
@@ -147,7 +148,8 @@ def _shard(found: Sequence[Found]) -> Shard:
 
 def _why_missing(picture: Path, source: str) -> str:
     if is_vector_file(source):
-        return OTHER_KIND.format(source, "pictures")
+        is_there = Path(source).exists()
+        return OTHER_KIND.format(source, "pictures") if is_there else GONE.format(source)
     gone = [folder for folder in picture.parents if not folder.exists()]
     return GONE.format(str(gone[-1])) if gone else MISSING.format(source)
 

@@ -48,19 +48,31 @@ def set_aside_other_collections(tasks: Sequence[Task]) -> list[Path]:
     folders: list[Path] = []
     outputs = {Path(path) for task in tasks for path in task.output.values()}
     for results, task in _result_folders(tasks).items():
-        inputs = [Path(given).resolve() for given in task.user_files]
-        others = [
-            path
-            for path, record in recorded_files(results)
-            if os.path.realpath(record.collection) != os.path.realpath(task.collection)
-            and not any(given.is_relative_to(path.resolve()) for given in inputs)
-        ]
+        others = _of_other_collections(results, task)
         staying = [path for path in others if is_model(path) and path in outputs]
         if others != staying:
             folders.append(_unused_folder(results.with_name(SET_ASIDE)))
             for path in others:
                 _set_aside(path, folders[-1] / path.relative_to(results), stays=path in staying)
     return folders
+
+
+def results_of_other_collections(tasks: Sequence[Task]) -> set[Path]:
+    """Those that will be set aside. A run that needs one must make it again, even if it does not
+    depend on the collection, as a shard of confirmed images does not."""
+    folders = _result_folders(tasks).items()
+    return {path for results, task in folders for path in _of_other_collections(results, task)}
+
+
+def _of_other_collections(results: Path, task: Task) -> list[Path]:
+    inputs = [Path(given).resolve() for given in task.user_files]
+    return [
+        path
+        for path, record in recorded_files(results)
+        if record.collection != task.collection
+        and os.path.realpath(record.collection) != os.path.realpath(task.collection)
+        and not any(given.is_relative_to(path.resolve()) for given in inputs)
+    ]
 
 
 def set_aside_changed_results(paths: Sequence[Path]) -> Path | None:

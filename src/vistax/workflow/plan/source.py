@@ -41,6 +41,7 @@ from vistax.workflow.plan.corrected_source import (
     tree_under_new_names,
 )
 from vistax.workflow.plan.file_changes import shard_digests
+from vistax.workflow.plan.moved_images import at_present_places
 from vistax.workflow.plan.notes import found_once, saved
 from vistax.workflow.plan.paths import DEMO
 from vistax.workflow.plan.vector_source import survey_vectors
@@ -111,7 +112,8 @@ def _find(settings: Settings, typed_in: str) -> Source:
     is_demo = not (settings.images or settings.vectors or settings.download)
     if table or not is_demo:
         table = latest_save(table or CORRECTIONS)
-    corrections = Corrections.read(table)
+    read = Corrections.read(table)
+    corrections = Corrections(at_present_places(read.decisions, settings.new_images), read.file)
     find = _image_source if settings.vectors is None else _vector_source
     if _is_only_table(settings, typed_in):
         find = _no_collection

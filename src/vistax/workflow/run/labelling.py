@@ -6,13 +6,11 @@ import numpy as np
 
 from vistax.arrays import ChosenRows
 from vistax.classify.model import batches
-from vistax.collection.correcting.confirmations import SOURCE, Confirmations, is_vector_file
-from vistax.collection.correcting.corrections import as_written
-from vistax.collection.correcting.decisions import Decision
+from vistax.collection.correcting.confirmations import SOURCE, Confirmations
 from vistax.evaluation.seen import Seen
 from vistax.features.extract import checked_rows
 from vistax.features.new_vectors import OUTPUTS, NewVectors, new_vectors
-from vistax.features.own_vectors.confirmed_rows import confirmed_path
+from vistax.features.own_vectors.confirmed_rows import place_of
 from vistax.features.own_vectors.scaling import scaled
 from vistax.labelling.screens import Verdict
 from vistax.labelling.session import Session
@@ -32,9 +30,10 @@ def session_of(job: Job, saved: SavedModel, seen: Seen) -> tuple[Session, Seen]:
         for path, digest in zip(seen.paths, seen.digests, strict=True)
     }
     # Those of the new images that the model has learned from are taken as new ones, with verdicts.
-    checked = {_training_path(row) for own in rows.values() for row in own}
+    checked = {place_of(r.path, r.notes.get(SOURCE, "")) for own in rows.values() for r in own}
+    checked |= {place_of(path, source) for path, own in rows.items() if own}  # if they were moved
     training = loading.training_images(job)
-    is_checked = [as_written(path) in checked for path in training.paths]
+    is_checked = [place_of(path) in checked for path in training.paths]
     kept = np.flatnonzero(~(training.is_confirmed & np.array(is_checked)))
     labels = [training.rows[row]["category"] for row in kept.tolist()]
     vectors = ChosenRows(loading.vectors(job, training), kept)
@@ -67,8 +66,3 @@ def _vectors(
             yield [names[row] for row in rows], scaled(vectors[rows], saved.vocabulary)
         return
     yield from ((each.paths, each.vectors) for each in vectors_of_pictures(saved, paths, threads))
-
-
-def _training_path(row: Decision) -> str:
-    source = row.notes.get(SOURCE, "")
-    return confirmed_path(source, row.path) if is_vector_file(source) else row.path

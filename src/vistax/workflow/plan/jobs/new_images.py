@@ -22,6 +22,7 @@ from vistax.workflow.plan.notes import found_once, saved
 from vistax.workflow.plan.plan import JobSettings, Plan, Wildcards, one_line_errors
 from vistax.workflow.plan.resources import MAX_THREADS, JobSize, Need
 from vistax.workflow.plan.source import existing_path
+from vistax.workflow.run.settings_file import SETTINGS_FILE, read_settings_file
 
 DRAW = "vistax.plots.make_up:draw"
 SEEN_BYTES = 3000  # for each image: its path, its candidates, and their probabilities
@@ -55,7 +56,9 @@ class NewImages:
         return Listed(*found_once(key, self._first_process, lambda: self._look_at(typed)))
 
     def _look_at(self, typed: str) -> Listed:
-        path = existing_path("new_images", typed, self._typed_in)
+        # A remembered path starts from the working directory, wherever the command was typed.
+        is_remembered = typed == read_settings_file(Path(SETTINGS_FILE)).get("new_images")
+        path = existing_path("new_images", typed, "" if is_remembered else self._typed_in)
         require_suited(self.plan.settings.features != "precomputed", path)
         if Path.cwd().resolve().is_relative_to(Path(path).resolve()):
             raise UserError(
