@@ -175,8 +175,13 @@ def test_a_gpus_padded_batches_give_each_image_its_own_vector(tmp_path):
     inputs = list(np.random.default_rng(0).standard_normal((6, 3, 32, 32), np.float32))
     singly, batched = (TorchNetwork("vit", tmp_path, "float32", False, size) for size in (1, 4))
     np.testing.assert_allclose(batched.run(inputs, 1), singly.run(inputs, 1), atol=1e-5)
-    with pytest.raises(UserError, match="takes pictures of one size"):
-        singly.run(inputs, 1, side=84)
+
+
+@pytest.mark.pretrained
+def test_a_network_with_its_own_processor_takes_no_other_view(paths, tmp_path):
+    tiny_model("vit", tmp_path)
+    with pytest.raises(UserError, match="views and layers are for dinov2"):
+        ImageFeatures(str(tmp_path), views=["crop84"]).fit(paths)
 
 
 @pytest.mark.pretrained

@@ -15,7 +15,7 @@ from vistax.model.probabilities import Probabilities
 
 # Of a category's images, this share may be taken for another with more certainty than is due. It
 # matters only where nothing else is in doubt, and adds at most the second number to a variance.
-SLIPS, MOST_SLIPS = 0.04, 2.0
+SURE_MISTAKES, MOST_SURE_MISTAKES = 0.04, 2.0
 GROUP_ERROR = 0.5  # the standard error of the number in a group of strangers, as a share of it
 
 
@@ -76,8 +76,10 @@ class MakeUp:
     def variance(self, categories: np.ndarray) -> float:
         """Of the sum of these categories' `mix.counts`."""
         mean = self.mix.counts[categories].sum()
-        slips = min(SLIPS * mean, max(len(self.strangers) - mean, 0), MOST_SLIPS)
-        return self._errors.variance(categories) + float(self._variances[categories].sum() + slips)
+        mistakes = min(SURE_MISTAKES * mean, max(len(self.strangers) - mean, 0), MOST_SURE_MISTAKES)
+        return self._errors.variance(categories) + float(
+            self._variances[categories].sum() + mistakes
+        )
 
     @cached_property
     def _errors(self) -> CountErrors:
