@@ -186,6 +186,8 @@ def test_only_what_was_seen_and_saved_counts(start):
     page.server.process.kill()
     page.press("d")
     page.says("Not saved", "#warning")
+    page.driver.execute_async_script("poll().then(arguments[0])")
+    assert "Not saved" in page.each("#warning")[0]
     assert page.each(".tile") and "Saved" not in page.each("#status")[0]
     assert set(saved()) == before
 

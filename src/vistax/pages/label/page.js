@@ -364,7 +364,8 @@ async function poll() {
     if (isWaiting) await act(showNext);
     else if (!isBusy && !document.hidden) await call("standing");
   } catch (error) {
-    warn(error.message);
+    // A warning that a screen was not saved says more, and must stay.
+    if (!byId("warning").textContent.includes(error.message)) warn(error.message);
   }
   setTimeout(poll, POLL_MILLISECONDS[standing?.reading.isDone ? "idle" : "reading"]);
 }
