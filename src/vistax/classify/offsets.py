@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from vistax.classify.blend_tuning import CLEAR_GAIN
+from vistax.classify.flat import Candidates
 from vistax.classify.folds import Folds
 from vistax.classify.held_out import CrossValidation, HeldOut
 from vistax.classify.model import Model
@@ -75,6 +76,6 @@ def _logits(held_out: HeldOut, count: int) -> np.ndarray:
 def _shifted(held_out: HeldOut, offsets: np.ndarray, fold_of: np.ndarray) -> HeldOut:
     """`offsets` are (folds, categories). The best candidate comes first again."""
     scores = held_out.scores + offsets[fold_of[:, None], held_out.categories]
-    order = np.argsort(-scores, axis=1, kind="stable")
-    categories, scores = (np.take_along_axis(a, order, 1) for a in (held_out.categories, scores))
+    places, scores = Candidates.of(scores, scores.shape[1])
+    categories = np.take_along_axis(held_out.categories, places, 1)
     return held_out._replace(categories=categories, scores=scores)

@@ -12,8 +12,8 @@ import logging
 import shlex
 from pathlib import Path
 
+from vistax.cli.options import add_speed_arguments, require_positive
 from vistax.cli.output import print_rows
-from vistax.cli.predict import add_speed_arguments, require_positive
 
 log = logging.getLogger(__name__)
 

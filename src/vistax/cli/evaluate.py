@@ -11,8 +11,8 @@ import argparse
 import json
 from typing import Any
 
+from vistax.cli.options import add_answer_arguments, add_speed_arguments, require_positive
 from vistax.cli.output import print_text
-from vistax.cli.predict import add_answer_arguments, add_speed_arguments, require_positive
 from vistax.errors import UserError, did_you_mean
 
 SETTINGS = (

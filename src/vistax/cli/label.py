@@ -15,6 +15,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from vistax.cli.options import require_positive
 from vistax.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -37,8 +38,7 @@ def run(args: argparse.Namespace) -> int:
     from vistax.machine import cores
     from vistax.workflow.handover import MODEL
 
-    if args.cores is not None and args.cores < 1:
-        raise UserError("--cores must be 1 or more.")
+    require_positive(args, "cores")
     if not 0 <= args.port < 2**16:
         raise UserError("--port must be from 1 to 65535.")
     directory = Path(args.directory).expanduser()

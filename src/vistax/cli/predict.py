@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from vistax.cli.options import add_answer_arguments, add_speed_arguments, require_positive
 from vistax.cli.output import print_rows
 from vistax.errors import UserError
 
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
     from vistax.search.predictor import Answer, Predictor
 
 log = logging.getLogger(__name__)
-MIX_HELP = (
-    "how common the categories are taken to be: equal (the default), as in the training "
-    "collection, or as estimated from this batch"
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,24 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print a JSON list instead of TSV")
     add_answer_arguments(parser)
     add_speed_arguments(parser)
-
-
-def add_answer_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--confidence", type=float, metavar="P", help="the share of answers not wrong (0.95)")
-    add("--mix", default="equal", metavar="equal|collection|batch", help=MIX_HELP)
-
-
-def add_speed_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--keep", type=float, metavar="SHARE", help="of flat accuracy: lower is faster, 1 is flat")
-    add("-j", "--threads", type=int, metavar="N", help="cores to use; default: all")
-
-
-def require_positive(args: argparse.Namespace, *names: str) -> None:
-    for name in names:
-        if getattr(args, name) is not None and getattr(args, name) < 1:
-            raise UserError(f"--{name} must be 1 or more.")
 
 
 def run(args: argparse.Namespace) -> int:

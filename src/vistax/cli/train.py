@@ -19,6 +19,7 @@ import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
+from vistax.cli.options import require_positive
 from vistax.errors import UserError
 from vistax.workflow.handover import COMMAND, CONFIG, CORRECTIONS, MODEL, NOT_LEARNING, Front
 from vistax.workflow.run.settings_file import SETTINGS_FILE, read_settings_file
@@ -53,8 +54,7 @@ def run(args: argparse.Namespace) -> int:
     from vistax.cli.quiet import run_quietly
     from vistax.machine import cores
 
-    if args.cores is not None and args.cores < 1:
-        raise UserError("--cores must be 1 or more.")
+    require_positive(args, "cores")
     directory = Path(args.directory).expanduser()
     images = Path(args.images).expanduser() if args.images else _usual_images(directory, args)
     check_places(images, directory)

@@ -29,10 +29,15 @@ def share_with_interval(
             share * (1 - share) / variance if variance > 1e-15 else 1 / (by_unit @ by_unit)
         )
         independent = min(independent, float(by_variance))
-    pull = QUANTILE**2 / independent
+    return round(share, 6), [round(end, 6) for end in wilson(share, independent)]
+
+
+def wilson(share: float, images: float, quantile: float = QUANTILE) -> tuple[float, float]:
+    """Wilson's interval for a share of so many independent images."""
+    pull = quantile**2 / images
     centre = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * max(share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
-    return round(share, 6), [round(max(centre - reach, 0), 6), round(min(centre + reach, 1), 6)]
+    return max(centre - reach, 0), min(centre + reach, 1)
 
 
 def at_least(successes: int, trials: int, chance: float) -> float:

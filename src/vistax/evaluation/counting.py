@@ -18,7 +18,6 @@ from vistax.model.file import model_id
 from vistax.search.predictor import Predictor
 
 log = logging.getLogger(__name__)
-NAMED_ERRORS = 5  # in each folder or table
 
 
 def count(
@@ -96,8 +95,7 @@ def _see(model: Predictor, source: str, paths: list[str], threads: int, digests:
     if not model.saved.takes_pictures:
         return see_vectors(model, source)
     seen = see_pictures(model, paths, threads, digests)
-    for error in seen.errors[:NAMED_ERRORS]:
-        log.warning("skipped %r: %s.", error.path, error.reason)
+    seen.name_unreadable()
     if seen.errors:
         log.warning(
             "%d of %d files could not be read, and are not counted.", len(seen.errors), len(paths)

@@ -24,7 +24,6 @@ from vistax.progress import mapped
 from vistax.search.predictor import Answer, Predictor
 
 log = logging.getLogger(__name__)
-NAMED_ERRORS = 5
 
 
 class Image(NamedTuple):
@@ -99,8 +98,7 @@ def answers_for(
     else:
         by_file = groupby(images, lambda image: image.file)
         seen = Seen.join([see_vectors(model, f, [i.entry.path for i in own]) for f, own in by_file])
-    for error in seen.errors[:NAMED_ERRORS]:
-        log.warning("skipped %r: %s.", error.path, error.reason)
+    seen.name_unreadable()
     answers, unreadable = seen.answers(model), {error.path for error in seen.errors}
     return [None if path in unreadable else next(answers) for path in paths]
 

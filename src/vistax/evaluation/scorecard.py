@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from vistax.evaluation.chance import wilson
+
 Row = Mapping[str, str]
 Z_95 = 1.96  # standard errors on either side of a 95% interval
 
@@ -70,7 +72,4 @@ class Scorecard:
 
 def _wilson(share: float, images: float) -> Estimate:
     """With Wilson's 95% interval, which takes the images as independent."""
-    pull = Z_95**2 / images
-    centre = (share + pull / 2) / (1 + pull)
-    reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
-    return Estimate(share, max(0, centre - reach), min(1, centre + reach))
+    return Estimate(share, *wilson(share, images, Z_95))

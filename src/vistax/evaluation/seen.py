@@ -1,6 +1,7 @@
 """What a model finds for a batch of images, before any is judged: the slow part of an answer."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,9 @@ from vistax.features.storage.kept_outputs import KeptOutputs
 from vistax.progress import tracked
 from vistax.search.predictor import Answer, Chunk, Predictor
 from vistax.search.stages import Findings
+
+log = logging.getLogger(__name__)
+NAMED_ERRORS = 5
 
 
 class Seen(NamedTuple):
@@ -48,6 +52,11 @@ class Seen(NamedTuple):
         parts = map(self.only, batches(np.arange(len(self.paths))))
         found = model.answers_to(Chunk(part.paths, part.findings) for part in parts)
         return (answer for answer in found if isinstance(answer, Answer))
+
+    def name_unreadable(self) -> None:
+        """Log the first few files that could not be read."""
+        for error in self.errors[:NAMED_ERRORS]:
+            log.warning("skipped %r: %s.", error.path, error.reason)
 
     def write(self, file: str | Path) -> None:
         """As JSON, a name takes only its own length, and need not be valid text."""

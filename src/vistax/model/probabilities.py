@@ -25,24 +25,17 @@ class Probabilities(NamedTuple):
         listed = (is_listed * self.listed[:, None]).sum(axis=2)
         return np.where(is_listed.any(axis=2), listed, self.unlisted[:, None])
 
-    def under(self, mix: np.ndarray, ordered: bool = True) -> "Probabilities":
+    def under(self, mix: np.ndarray) -> "Probabilities":
         """If the categories are as common as (categories,) `mix` says, and not equally so. Those
-        that are not listed stay alike. If `ordered`, the likeliest comes first again."""
+        that are not listed stay alike. The likeliest comes first again."""
         own, others = mix[self.categories] * self.found, len(mix) - self.found.sum(axis=1)
         listed, rest = self.listed * own, self.unlisted * np.maximum(mix.sum() - own.sum(axis=1), 0)
         unlisted = np.minimum(rest / np.maximum(others, 1), listed.max(axis=1))
         total = listed.sum(axis=1) + unlisted * others
-        arrays = [self.categories, listed / total[:, None], self.found]
-        if ordered:
-            order = np.argsort(-listed, kind="stable")
-            arrays = [np.take_along_axis(array, order, 1) for array in arrays]
-        return Probabilities(arrays[0], arrays[1], unlisted / total, arrays[2])
-
-    def totals(self, mix: np.ndarray) -> np.ndarray:
-        """(categories,) the expected number of images of each. What falls to the categories that
-        are not listed is shared among all as `mix` says."""
-        listed = np.bincount(self.categories.ravel(), self.listed.ravel(), len(mix))
-        return listed + max(len(self.listed) - listed.sum(), 0) * mix / mix.sum()
+        order = np.argsort(-listed, kind="stable")
+        arrays = self.categories, listed / total[:, None], self.found
+        categories, listed, found = (np.take_along_axis(array, order, 1) for array in arrays)
+        return Probabilities(categories, listed, unlisted / total, found)
 
     def dense(self, count: int) -> np.ndarray:
         """(images, categories)"""
