@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Any
 
+from vistax.cli.options import require_positive
 from vistax.errors import UserError
 
 COLUMNS = ("path", "node", "probability", "similarity")
@@ -26,8 +27,7 @@ def run(args: argparse.Namespace) -> int:
     from vistax.studies.unsupervised.model import read_model
     from vistax.tables import format_row
 
-    if args.threads < 1:
-        raise UserError("--threads must be 1 or more.")
+    require_positive(args, "threads")
     model, paths = read_model(args.model), pictures_in(args.images)
 
     def place(path: str) -> dict[str, Any] | UnreadableImage:

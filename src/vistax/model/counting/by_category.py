@@ -1,7 +1,8 @@
 """What held-out images show of each category's scores, which counting needs.
 
 One temperature suits all categories on average. But a category with one clear look is then found
-too often, and a ragbag too seldom. That hardly matters to one answer, and adds up in a count.
+too often, and a ragbag too seldom. These errors add up in a count, so they are corrected here
+even where `vistax.classify.offsets` gains too little for single answers to be used.
 """
 
 from typing import NamedTuple

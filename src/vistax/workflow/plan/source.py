@@ -32,7 +32,7 @@ from vistax.features.choice import resolve_choice
 from vistax.features.options import VectorSource
 from vistax.settings.model import Settings
 from vistax.taxonomy.newick import lineages_as_newick
-from vistax.workflow.handover import CORRECTIONS
+from vistax.workflow.handover import CORRECTIONS, NOT_LEARNING
 from vistax.workflow.plan.confirmed_source import Confirmed, first_vector_file, label_rows
 from vistax.workflow.plan.corrected_source import (
     corrected_counts,
@@ -185,7 +185,7 @@ def _with_confirmed(source: Source, settings: Settings, corrections: Corrections
 def _require_two_categories(names: Collection[str], reading: list[str], table: str) -> None:
     if len(names) < 2:
         found = f"only one category, {next(iter(names))!r}" if names else "no category"
-        causes = "".join(f" {line}" for line in reading if line.startswith("Not"))
+        causes = "".join(f" {line}" for line in reading if line.startswith(NOT_LEARNING))
         raise UserError(
             f"The images confirmed in {table} give {found}, and at least two are needed: name "
             f"more with `vistax label`.{causes}"
